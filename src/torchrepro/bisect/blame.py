@@ -1,6 +1,6 @@
 """From two environments that differ in outcome to the package, and the release, that made the difference."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -75,11 +75,11 @@ class Blame:
             return list(moves), ()
         tell(f"{len(moves)} packages differ between {boundary.before.point.label} and {boundary.after.point.label}.")
 
-        def step(mix: Callable[[Recipe, Moves], Recipe], names: Sequence[str]) -> Step:
+        @cache
+        def step(mix: Callable[[Recipe, Moves], Recipe], names: tuple[str, ...]) -> Step:
             label = f"as before, but {_describe({name: moves[name] for name in names})}"
             return self.bench.test(Point(label, partial(mix, before, {name: moves[name] for name in names})))
 
-        @cache
         def flips(mix: Callable[[Recipe, Moves], Recipe], names: tuple[str, ...]) -> bool | None:
             if len(names) in (0, len(moves)):
                 return bool(names)
@@ -92,7 +92,7 @@ class Blame:
             return [suspect], ()
         guilty = [suspect] if suspect and flipped else fewest(list(moves), partial(flips, loosely))
         # What the guilty forced to move may be the real cause.
-        reached = after.pins if len(guilty) == len(moves) else step(loosely, guilty).pins
+        reached = after.pins if len(guilty) == len(moves) else step(loosely, tuple(guilty)).pins
         forced = [name for name in differences(before.pins, reached) if name in moves and name not in guilty]
         if not forced:
             return guilty, ()

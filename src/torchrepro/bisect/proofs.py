@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock
 from packaging.version import Version
 
 from torchrepro.bisect.bench import Bench, Point
 from torchrepro.bisect.mixtures import exactly
+from torchrepro.bisect.releases import releases_between
 from torchrepro.bisect.summary import Found, Side
 from torchrepro.bisect.targets import CaseTarget
+from torchrepro.console import tell
 from torchrepro.corpus.cases import Case, Corpus
 from torchrepro.corpus.schema import Change
 from torchrepro.corpus.verdicts import Verdict, judge
@@ -30,6 +33,18 @@ class Proof(Record):
     package: str
     before: Side
     after: Side
+    inseparable: list[str] | None = None
+    """These had to move with it, so the cause may lie in them."""
+
+    @classmethod
+    def of(cls, variant: str, found: Found) -> Self:
+        return cls(
+            variant=variant,
+            package=found.package,
+            before=found.before_side,
+            after=found.after_side,
+            inseparable=found.inseparable or None,
+        )
 
     @property
     def releases(self) -> tuple[str, str]:
@@ -54,21 +69,33 @@ def read_proofs(corpus: Corpus, case_id: str) -> list[Proof]:
     return read_document(path, Proofs, "boundaries").boundaries if path.exists() else []
 
 
-def record(target: CaseTarget, changes: list[Found]) -> list[Found]:
-    """Keep the changes that are down to one package and to neighbouring releases, and return them."""
-    exact = [each for each in changes if not (each.untestable_between or each.inseparable or each.together_with)]
-    exact = [each for each in exact if "absent" not in (each.before, each.after)]
-    with FileLock(cache_folder("locks") / "boundaries"):
-        proofs = read_proofs(target.corpus, target.case.id)
-        proofs += [
-            Proof(variant=target.variant, package=e.package, before=e.before_side, after=e.after_side) for e in exact
-        ]
-        unique = {(proof.variant, proof.package, Version(proof.releases[1])): proof for proof in proofs}
-        if exact:
-            write_text(
-                _path(target.corpus, target.case.id), Proofs(boundaries=[unique[k] for k in sorted(unique)]).to_json()
-            )
-    return exact
+def record(target: CaseTarget, changes: list[Found]) -> None:
+    """Keep the changes that are down to neighbouring releases of one package, and say why any other is not kept."""
+    new = []
+    for found in changes:
+        if flaw := _flaw(found):
+            tell(f"Not recorded, from {found.before_side.label} to {found.after_side.label}: {flaw}.")
+        else:
+            new.append(Proof.of(target.variant, found))
+    if new:
+        with FileLock(cache_folder("locks") / "boundaries"):
+            proofs = [*read_proofs(target.corpus, target.case.id), *new]
+            unique = {(proof.variant, proof.package, Version(proof.releases[1])): proof for proof in proofs}
+            text = Proofs(boundaries=[unique[key] for key in sorted(unique)]).to_json()
+            write_text(_path(target.corpus, target.case.id), text)
+    tell(f"Recorded {len(new)} of {len(changes)} changes.")
+
+
+def _flaw(found: Found) -> str | None:
+    if found.package == "unknown":
+        return "no package could be singled out"
+    if found.together_with:
+        return f"it takes {', '.join(found.together_with)} as well"
+    if "absent" in (found.before, found.after):
+        return f"one side has no {found.package}"
+    if len(releases_between(found.package, *sorted(map(Version, (found.before, found.after))), pre=False)) != 2:
+        return f"{found.package} {found.before} and {found.after} are not neighbouring releases"
+    return None
 
 
 def check(corpus: Corpus, case: Case, proof: Proof) -> Iterator[tuple[Exit, str]]:

@@ -116,7 +116,7 @@ def bisect(
     if bench.remembered and not isinstance(bench.target, CaseTarget):
         tell(f"{bench.remembered} outcomes were remembered. If the script's data or variables changed, pass --rerun.")
     if record and isinstance(bench.target, CaseTarget):
-        tell(f"Recorded {len(proofs.record(bench.target, summary.changes))} of {len(summary.changes)} changes.")
+        proofs.record(bench.target, summary.changes)
     options.write_output(json, summary.to_json())
     markdown = markdown or str(cache_folder("reports") / f"{bench.target.name.replace(':', '.')}.md")
     options.write_output(markdown, as_markdown(summary))

@@ -77,7 +77,7 @@ def clear() -> int:
 
 def drop_unfinished() -> None:
     """The builds and downloads that killed runs left."""
-    for folder in _least_recently_used():
+    for folder in _environments():
         if not (folder / RECEIPT).exists():
             _remove(folder)
     with _alone("uv") as alone:
@@ -89,6 +89,10 @@ def _ledger() -> Path:
     return cache_folder("locks") / "size"
 
 
+def _environments() -> list[Path]:
+    return list(cache_folder("environments").glob("[0-9a-f]" * 16))
+
+
 def _least_recently_used() -> list[Path]:
     def used(folder: Path) -> float:
         try:
@@ -96,7 +100,7 @@ def _least_recently_used() -> list[Path]:
         except OSError:
             return 0  # An unfinished build.
 
-    return sorted(cache_folder("environments").glob("[0-9a-f]" * 16), key=used)
+    return sorted(_environments(), key=used)
 
 
 def _remove(folder: Path) -> bool:
