@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from statistics import median
 
 from measuring import TORCHREPRO, copy_cases, seconds
 
@@ -17,31 +18,44 @@ transformers.TrainingArguments(output_dir=tempfile.mkdtemp(), evaluation_strateg
 
 
 def bisect(folder: Path) -> None:
-    """Both sides have every download at hand, and no environment."""
+    """Both sides have every download at hand, and no environment.
+
+    One stall of the index or the disk shows in a search of a minute, so ours is the median of three, spread among pip's
+    steps.
+    """
     (script := folder / "script.py").write_text(SCRIPT)
     search: list[str | Path] = ["bisect", script, "--package", "transformers", "--from", "4.40.0", "--to", "4.57.6"]
     search += ["--with", "torch==2.5.1", "--with", "accelerate", "--python-version", "3.11", "--json", folder / "json"]
-    seconds(*TORCHREPRO, *search, "--repeat", "1")
-    empty = folder / "cache"
-    (empty / "locks").mkdir(parents=True)
-    (empty / "uv").symlink_to(cache_folder("uv"))
-    ours = seconds(*TORCHREPRO, *search, TORCHREPRO_CACHE=str(empty))
-
+    seconds(*TORCHREPRO, *search, "--rerun")
     answer = json.loads((folder / "json").read_text())
-    python, venv, wheels, theirs = find_interpreter("3.11"), folder / "venv", folder / "wheels", 0.0
-    for step in answer["log"][: answer["steps"]]:
-        needs = [step["label"].replace(" ", "=="), "torch==2.5.1", "accelerate"]
-        theirs += seconds(python, "-m", "venv", venv)
-        seconds(venv / "bin/pip", "download", "--dest", wheels, *needs)
-        theirs += seconds(venv / "bin/pip", "install", "--no-index", "--find-links", wheels, *needs)
-        theirs += seconds(venv / "bin/python", script, check=False)
-        shutil.rmtree(venv)
-    built = len(list((empty / "environments").iterdir()))
+    ours, theirs = [], 0.0
+    for number, step in enumerate(answer["log"][: answer["steps"]]):
+        if number % 3 == 0:
+            ours.append(_search_afresh(search, folder / "cache"))
+        theirs += _pip_step([step["label"].replace(" ", "=="), "torch==2.5.1", "accelerate"], script, folder)
     print(
-        f"bisect: {answer['steps']} steps and their confirmation, {built} environments in all, {ours:.0f} s; "
-        f"the steps alone, each in a new pip virtualenv, {theirs:.0f} s: {theirs / ours:.1f} times faster, "
-        f"and {theirs / answer['steps'] / (ours / built):.1f} times for each environment"
+        f"bisect: {answer['steps']} steps and their confirmation, {median(ours):.0f} s "
+        f"(the median of {', '.join(f'{each:.0f}' for each in ours)}); "
+        f"the steps alone, each in a new pip virtualenv, {theirs:.0f} s: {theirs / median(ours):.1f} times faster"
     )
+
+
+def _search_afresh(search: list[str | Path], cache: Path) -> float:
+    (cache / "locks").mkdir(parents=True)
+    (cache / "uv").symlink_to(cache_folder("uv"))
+    taken = seconds(*TORCHREPRO, *search, TORCHREPRO_CACHE=str(cache))
+    shutil.rmtree(cache)
+    return taken
+
+
+def _pip_step(needs: list[str], script: Path, folder: Path) -> float:
+    venv, wheels = folder / "venv", folder / "wheels"
+    taken = seconds(find_interpreter("3.11"), "-m", "venv", venv)
+    seconds(venv / "bin/pip", "download", "--dest", wheels, *needs)
+    taken += seconds(venv / "bin/pip", "install", "--no-index", "--find-links", wheels, *needs)
+    taken += seconds(venv / "bin/python", script, check=False)
+    shutil.rmtree(venv)
+    return taken
 
 
 def report(folder: Path) -> None:
