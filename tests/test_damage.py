@@ -1,6 +1,7 @@
 """Damaged environments, and indexes in trouble."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,8 @@ from pathlib import Path
 import pytest
 from conftest import PYTHON
 from uv import find_uv_bin
+
+from torchrepro.environments.integrity import damaged_packages
 
 
 def toylib_source(scratch):
@@ -72,6 +75,17 @@ def test_a_damaged_download_does_not_reach_a_new_environment(scratch, locked, da
     done = scratch.run(where=("--env", "old"))
     assert "download of toylib was altered" in done.stderr
     assert (done.returncode, done.results["simple:broken"]["outcome"]) == (0, "raises")
+
+
+def test_a_wheel_published_with_an_outdated_list_is_not_taken_for_damaged(scratch, locked):
+    source = toylib_source(scratch)
+    folder, record = source.parents[4], next(source.parents[1].glob("toylib-*/RECORD"))
+    edit(source)
+    assert damaged_packages(folder) == ["toylib"]
+    record.write_text(re.sub(r"(METADATA,.*,)\d+", r"\g<1>1", record.read_text()))
+    assert damaged_packages(folder) == []
+    os.utime(source, (time.time() + 3600,) * 2)
+    assert damaged_packages(folder) == ["toylib"]
 
 
 def test_an_environment_that_changes_during_the_run_gives_no_result(scratch, locked):

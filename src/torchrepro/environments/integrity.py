@@ -47,8 +47,9 @@ def _listing(folder: str, prefix: str = "") -> Iterator[str]:
 def _is_damaged(record: Path) -> bool:
     site = record.parents[1]
     try:
-        unpacked = (record.parent / "METADATA").stat().st_mtime
-        for name, digest, size in filter(None, csv.reader(record.read_text(encoding="utf-8").splitlines())):
+        rows = list(filter(None, csv.reader(record.read_text(encoding="utf-8").splitlines())))
+        unpacked = _trusted_until(record.parent / "METADATA", rows)
+        for name, digest, size in rows:
             algorithm, _, wanted = digest.partition("=")
             if name.startswith("..") or not wanted:
                 continue
@@ -63,6 +64,13 @@ def _is_damaged(record: Path) -> bool:
     except (FileNotFoundError, ValueError):
         return True
     return False
+
+
+def _trusted_until(metadata: Path, rows: list[list[str]]) -> float:
+    """torch 1.9.1 was published with the list of an earlier build, which cannot judge the files as they arrived."""
+    facts = metadata.stat()
+    listed = next((size for name, _, size in rows if name == f"{metadata.parent.name}/METADATA"), "")
+    return facts.st_mtime + _UNPACKING * (listed.isdecimal() and int(listed) != facts.st_size)
 
 
 def _digest(path: Path, algorithm: str) -> str:
