@@ -149,6 +149,15 @@ def test_a_boundary_behind_an_untestable_release_is_not_recorded(scratch, index)
     assert not (scratch.root / "ci/boundaries").exists()
 
 
+def test_a_side_on_which_the_case_does_not_import_is_no_proof(scratch, index):
+    for version, code in {"1.0": "import missing", "3.0": FAILS}.items():
+        index.publish("lib", version, f"202{version[0]}-01-01", code)
+    code = scratch.simple_case(head='requires = ["lib"]').with_suffix(".py")
+    code.write_text(f"import lib\n{code.read_text()}")
+    assert "the case does not import on one side" in record(scratch).stderr
+    assert not (scratch.root / "ci/boundaries").exists()
+
+
 def test_a_recorded_boundary_names_what_had_to_move_with_it(scratch, index):
     for version, code in {"1.0": FAILS, "3.0": WORKS}.items():
         index.publish("dep", version, f"202{version[0]}-01-01")

@@ -115,6 +115,16 @@ def test_pins_are_held_and_a_cached_torch_is_preferred(scratch, index, bisect):
     assert "GB of disk" not in done.stderr
 
 
+def test_the_torch_that_forgot_to_declare_numpy_gets_it(scratch, index, bisect):
+    history(index, "", name="numpy")
+    index.publish("torch", "1.3.1", "2020-02-01", f"import numpy\n{WORKS}", ["numpy"])
+    index.publish("torch", "1.4.0", "2020-03-01", f"import numpy\n{WORKS}")
+    index.publish("torch", "1.5.0", "2020-04-01", f"import numpy\n{FAILS}", ["numpy"])
+    (scratch.root / "check.py").write_text("import torch\ntorch.work()\n")
+    done = bisect("--package", "torch", "--from", "1.3.1", "--to", "1.5.0", "--repeat", 1)
+    assert done.changes == [("torch", "1.4.0", "1.5.0")]
+
+
 def test_dates_find_a_transitive_package_and_skip_days_that_resolve_alike(scratch, index, bisect):
     history(index, "from dep import work", requires=["dep", "noise"])
     history(index, WORKS, WORKS, name="dep")

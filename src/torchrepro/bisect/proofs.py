@@ -24,6 +24,7 @@ from torchrepro.environments.locks import Lock
 from torchrepro.environments.recipe import Recipe
 from torchrepro.errors import Exit
 from torchrepro.files import write_text
+from torchrepro.outcome import Kind
 from torchrepro.results import Document, Record, read_document
 from torchrepro.runner.settings import Limits
 
@@ -87,6 +88,8 @@ def record(target: CaseTarget, changes: list[Found]) -> None:
 
 
 def _flaw(found: Found) -> str | None:
+    if Kind.ERROR in (found.before_side.outcome, found.after_side.outcome):
+        return "the case does not import on one side"
     if found.package == "unknown":
         return "no package could be singled out"
     if found.together_with:

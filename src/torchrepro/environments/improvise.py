@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -24,6 +24,8 @@ _PYTHON_SINCE = {
     "3.11": datetime.date(2024, 1, 1),
     "3.12": datetime.date(2025, 7, 1),
 }
+_TORCH_WITH_UNDECLARED_NUMPY = "1.4.0"
+"""It cannot be imported without."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,11 @@ def improvise(name: str, wish: Wish) -> Recipe:
     first_failure = None
     for python in [wish.python] if wish.python else pythons_for(wish.date):
         try:
-            return Recipe(name, python, _with_libraries(name, wish, python), wish.date, wish.named)
+            recipe = Recipe(name, python, _with_libraries(name, wish, python), wish.date, wish.named)
+            if recipe.pins.get("torch") == _TORCH_WITH_UNDECLARED_NUMPY and "numpy" not in recipe.pins:
+                with_numpy = replace(wish, needs=(*wish.needs, Requirement("numpy")))
+                return replace(recipe, lock=_with_libraries(name, with_numpy, python))
+            return recipe
         except Impossible as failure:
             first_failure = first_failure or failure
     raise Impossible(f"{' and '.join(map(str, wish.needs))} cannot be installed together: {first_failure}")
