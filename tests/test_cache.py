@@ -33,6 +33,12 @@ def test_the_least_recently_used_goes_with_uvs_copy_of_it(scratch, three):
     assert scratch.run(where=("--env", "e2")).returncode == 0
 
 
+def test_what_eviction_counts_as_freed_is_what_the_disk_shows(scratch, three):
+    for name in ("e1", "e2", "e3"):
+        scratch.cli("python", name, TORCHREPRO_CACHE_LIMIT="20MB")
+    assert int((scratch.cache / "locks/size").read_text()) / 2**20 == pytest.approx(megabytes(scratch), abs=1.5)
+
+
 def test_what_another_run_is_using_stays(scratch, three, tmp_path):
     started, go = tmp_path / "started", tmp_path / "go"
     wait = f"open({str(started)!r}, 'w')\n{waiting_for(go)}"

@@ -1,6 +1,7 @@
 """Keep the cache, uv's share included, under its limit by removing what was least recently used."""
 
 import contextlib
+import math
 import os
 import re
 import shutil
@@ -8,7 +9,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from filelock import Timeout
+from filelock import FileLock, Timeout
 
 from torchrepro.console import tell
 from torchrepro.environments.cache import PARTS, cache_folder, cache_root, use_lock
@@ -18,6 +19,8 @@ from torchrepro.files import write_text
 
 GIGABYTE = 2**30
 _DEFAULT_LIMIT = "40"
+_SLACK = 0.1
+"""The share of the limit that is freed beyond the need, so that the next builds do not measure again."""
 _LEAST_GROWTH = 50 * 2**20
 """Of any new environment: its folders, and the bytecode still to be written."""
 
@@ -40,38 +43,38 @@ def measure() -> int:
 
 
 def note_growth(size: int) -> None:
-    """Measuring takes seconds, so add up estimates, and measure only when their sum passes the limit."""
+    """Measuring can take a minute, so add up estimates, and measure only when their sum passes the limit."""
     with contextlib.suppress(OSError), _ledger().open("a") as ledger:  # On a full disk, uv's error says more.
         ledger.write(f"{max(size, _LEAST_GROWTH)}\n")
 
 
 def make_room(needed: float = 0) -> None:
     allowed = limit() - needed
-    with contextlib.suppress(OSError, ValueError):
-        if sum(map(int, _ledger().read_text().split())) <= allowed:
-            return
-    if measure() <= allowed:
+    if _estimate() <= allowed:
         return
-    tell(f"The cache is near its limit of {limit() / GIGABYTE:g} GB: removing what was least recently used.")
-    _drop_unused_downloads()
-    folders = _least_recently_used()
-    while folders and measure() > allowed:
-        # Most environments free little by themselves. Remove more at a time where there are many.
-        count = 1 + len(folders) // 10
-        for folder in folders[:count]:
-            _remove(folder)
-        del folders[:count]
-        _drop_unused_downloads()
+    with FileLock(cache_folder("locks") / "eviction"):
+        goal = allowed - limit() * _SLACK
+        # Another run may have made room while we waited.
+        if _estimate() <= allowed or (size := measure()) <= goal:
+            return
+        tell(f"The cache is near its limit of {limit() / GIGABYTE:g} GB: removing what was least recently used.")
+        size -= _drop_unused_downloads()
+        for folder in _least_recently_used():
+            if size <= goal:
+                break
+            size -= (_remove(folder) or 0) + _drop_unused_downloads()
+        write_text(_ledger(), f"{size}\n")
 
 
 def clear() -> int:
     """Remove everything that no run is using, and return how many environments had to stay."""
-    busy = sum(not _remove(folder) for folder in _least_recently_used())
+    busy = sum(_remove(folder) is None for folder in _least_recently_used())
     with _alone("uv") as alone:
         for name in () if busy or not alone else PARTS:
             if name not in ("locks", "environments"):
                 shutil.rmtree(cache_root() / name, ignore_errors=True)
     _drop_unused_downloads()
+    drop_unfinished()
     return busy
 
 
@@ -89,6 +92,13 @@ def _ledger() -> Path:
     return cache_folder("locks") / "size"
 
 
+def _estimate() -> float:
+    try:
+        return sum(map(int, _ledger().read_text().split()))
+    except (OSError, ValueError):
+        return math.inf
+
+
 def _environments() -> list[Path]:
     return list(cache_folder("environments").glob("[0-9a-f]" * 16))
 
@@ -103,23 +113,37 @@ def _least_recently_used() -> list[Path]:
     return sorted(_environments(), key=used)
 
 
-def _remove(folder: Path) -> bool:
+def _remove(folder: Path) -> int | None:
+    """The bytes freed, or None if a run is using it."""
     with _alone(folder.name) as alone:
-        if alone:
-            (folder / RECEIPT).unlink(missing_ok=True)
-            shutil.rmtree(folder, ignore_errors=True)
-        return alone
+        if not alone:
+            return None
+        (folder / RECEIPT).unlink(missing_ok=True)
+        return _delete(folder)
 
 
-def _drop_unused_downloads() -> None:
+def _drop_unused_downloads() -> int:
     """uv can forget only all versions of a package, so remove its unpacked wheels that no environment links to."""
+    freed = 0
     with _alone("uv") as alone:
         for metadata in list(cache_folder("uv").glob("archive-v*/*/*.dist-info/METADATA")) if alone else ():
             if metadata.exists() and metadata.stat().st_nlink == 1:
                 # Renamed first: uv notices a missing folder, and would trust a half-removed one.
                 wheel = metadata.parents[1]
-                shutil.rmtree(wheel.rename(cache_folder("uv") / f".tmp-{wheel.name}"), ignore_errors=True)
-    drop_unfinished()
+                freed += _delete(wheel.rename(cache_folder("uv") / f".tmp-{wheel.name}"))
+    return freed
+
+
+def _delete(folder: Path) -> int:
+    """The bytes freed. A file with another link frees none."""
+    blocks = 0
+    for parent, _, files in os.walk(folder):
+        with contextlib.suppress(OSError):
+            blocks += os.lstat(parent).st_blocks
+            facts = (os.lstat(f"{parent}/{name}") for name in files)
+            blocks += sum(each.st_blocks for each in facts if each.st_nlink == 1)
+    shutil.rmtree(folder, ignore_errors=True)
+    return blocks * 512
 
 
 @contextlib.contextmanager
