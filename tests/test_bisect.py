@@ -204,6 +204,23 @@ def test_a_case_goes_by_its_outcome_and_rewording_is_no_change(scratch, index, b
     assert bisect(*LIB, "--to", "3.0", target="simple").changes == [("lib", "2.0", "3.0")]
 
 
+def test_a_companion_that_is_too_old_for_the_case_is_taken_from_later(scratch, index, bisect):
+    history(index, "def work(): raise ValueError('boom')", "def work(): raise ValueError('boom')", WORKS)
+    history(index, "", "", "", "", name="dep", yanked=[2])
+    body = "import lib; lib.work(); _expect(2)"
+    scratch.simple_case(broken=body, expect='raises = "ValueError: boom"', head='requires = ["lib", "dep>=2"]')
+    done = bisect(*LIB, "--to", "3.0", "--record", target="simple")
+    assert done.changes == [("lib", "2.0", "3.0")]
+    (proof,) = json.loads((scratch.root / "ci" / "boundaries" / "simple.json").read_text())["boundaries"]
+    assert proof["before"]["packages"]["dep"] == "3.0"
+    # What the user chose is not overruled, and the package searched is never swapped.
+    for choice in (("--with", "dep<2"), ("--as-of", "2020-01-15")):
+        done = scratch.cli("bisect", "simple", *LIB, "--to", "3.0", "--python-version", PYTHON, *choice)
+        assert "lib 1.0 cannot be tested: needs dep>=2, found 1.0" in done.stderr
+    done = scratch.cli("bisect", "simple", "--package", "dep", "--from", "1.0", "--to", "4.0")
+    assert "dep 1.0 cannot be tested: needs dep>=2, found 1.0" in done.stderr
+
+
 def test_bad_input_gets_a_clear_message(scratch, index, bisect):
     history(index, WORKS, FAILS, "def work(): raise SystemExit(125)")
     start = ("bisect", "check.py", "--python-version", PYTHON)

@@ -10,10 +10,12 @@ from packaging.version import Version
 
 from torchrepro.bisect.bench import Bench, Point
 from torchrepro.console import tell
+from torchrepro.corpus.versions import library, unmet
 from torchrepro.environments.disk import cached_torch_builds, gigabytes
 from torchrepro.environments.improvise import Wish, improvise, pythons_for
 from torchrepro.environments.locks import Impossible, last_patch
 from torchrepro.environments.recipe import Recipe
+from torchrepro.environments.releases import releases
 from torchrepro.errors import BadInput
 from torchrepro.requirements import is_pin
 
@@ -27,6 +29,8 @@ class Held:
     needs: tuple[Requirement, ...]
     python: str | None = None
     as_of: datetime.date | None = None
+    requires: tuple[Requirement, ...] = ()
+    """What a case needs in order to run at all."""
 
     def recipe(self, date: datetime.date | None, *own: Requirement) -> Recipe:
         """`own` is what sets the point apart. It replaces a requirement of the same name, and keeps its extras."""
@@ -37,7 +41,23 @@ class Held:
             needs[canonicalize_name(need.name)] = merged
         if "lightning" in needs and str(needs.get(canonicalize_name("pytorch-lightning"))) == "pytorch-lightning":
             del needs[canonicalize_name("pytorch-lightning")]  # It only stood in for whichever Lightning.
-        return improvise("bisect", Wish(tuple(needs.values()), (), self.as_of or date, self.python))
+        wish = Wish(tuple(needs.values()), (), self.as_of or date, self.python)
+        recipe = improvise("bisect", wish)
+        if not own or self.as_of:
+            return recipe  # The user asked for that very day.
+        raised = tuple(self._new_enough(need, recipe) for need in wish.needs)
+        return recipe if raised == wish.needs else improvise("bisect", replace(wish, needs=raised))
+
+    def _new_enough(self, need: Requirement, recipe: Recipe) -> Requirement:
+        """A companion that nobody chose, and that is too old for the case, is pinned to the first release that fits."""
+        name = canonicalize_name(need.name)
+        wanted = [each for each in self.requires if library(each) == library(need)]
+        if need.specifier or need.url or not unmet(wanted, {library(need): recipe.pins[name]}):
+            return need
+        offered = (each.version for each in releases(name) if not each.yanked and not each.version.is_prerelease)
+        later = (version for version in offered if version > Version(recipe.pins[name]))
+        first = next((version for version in later if all(version in each.specifier for each in wanted)), None)
+        return Requirement(f"{need}=={first}") if first else need
 
     def pin(self, name: str) -> Requirement | None:
         return next((n for n in self.needs if is_pin(n) and canonicalize_name(n.name) == canonicalize_name(name)), None)

@@ -60,7 +60,7 @@ class CaseTarget:
 
     @property
     def needs(self) -> tuple[Requirement, ...]:
-        # Names alone: a release outside `requires` is an untestable step, not one to be swapped for another.
+        # Names alone: a day, or a searched release, outside `requires` is an untestable step, not one to be swapped.
         return tuple(map(distribution_for, libraries_of([(self.case, self.variant)])))
 
     @property

@@ -85,7 +85,8 @@ def bisect(
         tell(f"The script pins {', '.join(pinned)}. In this search, only --with holds a version.")
         own = tuple(unpinned(need) if is_pin(need) else need for need in own)
     needs = {canonicalize_name(need.name): need for need in (*own, *typed)}
-    held = Held(tuple(needs.values()), read_python_version(python_version), read_date("--as-of", as_of))
+    requires = bench.target.case.needs(bench.target.variant) if isinstance(bench.target, CaseTarget) else ()
+    held = Held(tuple(needs.values()), read_python_version(python_version), read_date("--as-of", as_of), requires)
 
     if package and first and last and len(form) == 3:
         name = read_specs([package], "--package")[0].name
