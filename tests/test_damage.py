@@ -1,5 +1,7 @@
 """Damaged environments, and indexes in trouble."""
 
+import base64
+import hashlib
 import os
 import re
 import shutil
@@ -86,6 +88,20 @@ def test_a_wheel_published_with_an_outdated_list_is_not_taken_for_damaged(scratc
     assert damaged_packages(folder) == []
     os.utime(source, (time.time() + 3600,) * 2)
     assert damaged_packages(folder) == ["toylib"]
+
+
+def test_a_file_that_two_wheels_ship_may_be_that_of_either(scratch, locked):
+    source = toylib_source(scratch)
+    folder, other = source.parents[4], source.parents[1] / "other-1.0.dist-info"
+    edit(source)
+    digest = base64.urlsafe_b64encode(hashlib.sha256(source.read_bytes()).digest()).decode().rstrip("=")
+    other.mkdir()
+    (other / "METADATA").touch()
+    (other / "RECORD").write_text(f"toylib/__init__.py,sha256={digest},{source.stat().st_size}\n")
+    assert damaged_packages(folder) == []
+    source.write_text("# Neither's.")
+    os.utime(source, (time.time() + 60,) * 2)
+    assert damaged_packages(folder) == ["other", "toylib"]
 
 
 def test_an_environment_that_changes_during_the_run_gives_no_result(scratch, locked):

@@ -57,13 +57,20 @@ def _is_damaged(record: Path) -> bool:
             if facts.st_mtime <= unpacked:
                 continue
             if not name.endswith(".py") and facts.st_mtime < unpacked + _UNPACKING and size.isdecimal():
-                if facts.st_size != int(size):
-                    return True
-            elif _digest(site / name, algorithm) != wanted:
+                differs = facts.st_size != int(size)
+            else:
+                differs = _digest(site / name, algorithm) != wanted
+            if differs and not _is_listed(site, name, algorithm):
                 return True
     except (FileNotFoundError, ValueError):
         return True
     return False
+
+
+def _is_listed(site: Path, name: str, algorithm: str) -> bool:
+    """Two wheels may ship the same path, such as tests/__init__.py, and the one installed last wins."""
+    row = f"\n{name},{algorithm}={_digest(site / name, algorithm)},"
+    return any(row in "\n" + record.read_text(encoding="utf-8") for record in site.glob("*.dist-info/RECORD"))
 
 
 def _trusted_until(metadata: Path, rows: list[list[str]]) -> float:
