@@ -1,7 +1,5 @@
 """Damaged environments, and indexes in trouble."""
 
-import base64
-import hashlib
 import os
 import re
 import shutil
@@ -13,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from conftest import PYTHON
+from local_index import digest
 from uv import find_uv_bin
 
 from torchrepro.environments.integrity import damaged_packages
@@ -94,10 +93,9 @@ def test_a_file_that_two_wheels_ship_may_be_that_of_either(scratch, locked):
     source = toylib_source(scratch)
     folder, other = source.parents[4], source.parents[1] / "other-1.0.dist-info"
     edit(source)
-    digest = base64.urlsafe_b64encode(hashlib.sha256(source.read_bytes()).digest()).decode().rstrip("=")
     other.mkdir()
     (other / "METADATA").touch()
-    (other / "RECORD").write_text(f"toylib/__init__.py,sha256={digest},{source.stat().st_size}\n")
+    (other / "RECORD").write_text(f"toylib/__init__.py,{digest(source.read_text())},{source.stat().st_size}\n")
     assert damaged_packages(folder) == []
     source.write_text("# Neither's.")
     os.utime(source, (time.time() + 60,) * 2)
