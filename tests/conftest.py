@@ -59,7 +59,8 @@ class Scratch:
         return [*self.launcher, sys.executable, "-m", "torchrepro", *map(str, arguments)]
 
     def cli(self, *arguments, corpus=True, stdin=None, **variables):
-        words = self.command(*arguments, *(["--corpus", self.root] if corpus else []))
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        words = self.command(*arguments[:end], *(["--corpus", self.root] if corpus else []), *arguments[end:])
         done = subprocess.run(
             words, capture_output=True, text=True, cwd=self.root, env=self.variables | variables, input=stdin
         )
@@ -83,7 +84,7 @@ class Scratch:
                 signal.signal(number, signal.SIG_DFL)
 
         return subprocess.Popen(
-            self.command(*arguments, "--corpus", self.root),
+            self.command(arguments[0], "--corpus", self.root, *arguments[1:]),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -124,7 +125,8 @@ class Scratch:
     @property
     def leftovers(self):
         temporary = [path for path in Path(self.variables["TMPDIR"]).iterdir() if not path.name.startswith("uv-")]
-        return [path.name for path in [*temporary, *self.cache.glob("uv/.tmp*")]]
+        unfinished = self.cache.glob("uv/.tmp*") if "TORCHREPRO_CACHE" in self.variables else ()
+        return [path.name for path in [*temporary, *unfinished]]
 
     @property
     def processes(self):
@@ -155,6 +157,12 @@ def eventually(condition):
 
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+
+
+def pytest_collection_modifyitems(config, items):
+    if "thorough" not in config.option.markexpr:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
 
 
 @pytest.fixture

@@ -207,7 +207,9 @@ def test_bad_input_gets_a_clear_message(scratch, index, bisect):
     scratch.refuses(*start, *LIB, says="Name one range")
     scratch.refuses(*start, *LIB, "--to", "2", "--with", "lib==1.0", says="which is the package to search")
     scratch.refuses(*start, "--since", "2021-01-01", "--until", "2020-01-01", "--with", "lib", says="must be before")
-    scratch.refuses(*start, "--old", "no.txt", "--new", "no.txt", says="no.txt: cannot be read")
+    scratch.refuses(
+        *start, "--old", "no.txt", "--new", "no.txt", says="there is no file, folder or environment 'no.txt'"
+    )
     scratch.refuses(*start, "--git", scratch.root, "--from", "a", "--to", "b", says="not a git checkout")
     scratch.refuses(*start, *LIB, "--to", "3", says="The end lib 3.0 cannot be tested", code=3)
     (scratch.root / "lib.py").touch()

@@ -16,14 +16,14 @@ SHOWN = sorted(set(re.findall(r"(?m)^(?: {4,}(?:- run: )?|\$ )torchrepro ([a-z].
 TRANSCRIPTS = [
     pytest.param(block, id=block[2:50], marks=[pytest.mark.torch] * ("$ torchrepro matrix" in block))
     for block in re.findall(r"(?s)```console\n(.*?)```", TEXT)
-    if not re.search(r"\$ torchrepro (run|bisect)", block)  # Those need 6 GB.
+    if not re.search(r"\$ torchrepro (run|bisect|compare)", block)  # Those need 6 GB.
 ]
 COMMANDS = get_command(app).commands
 
 
 @pytest.mark.parametrize("line", SHOWN)
 def test_a_command_that_is_shown_parses_and_names_cases_that_exist(line):
-    name, *arguments = shlex.split(line)
+    name, *arguments = shlex.split(line.partition(" -- ")[0])
     given = COMMANDS[name].make_context(name, list(arguments)).params
     named = [*(given.get("cases") or ()), given.get("case"), given.get("target")]
     for case in set(named) - {None, "train.py", "my_case", "our_failure", "loss_detached_by_item"}:

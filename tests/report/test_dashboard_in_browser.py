@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from made_up import AWKWARD, write_run
+from made_up import AWKWARD, write_recording, write_run
 from playwright.sync_api import expect, sync_playwright
 
 from torchrepro.corpus.outcomes import Kind, Outcome
@@ -76,3 +76,18 @@ def test_a_message_stays_text(scratch, page):
     page.locator("#surprises a").click()
     expect(page.locator("#variant-fix")).to_contain_text("<script>window.hacked=1</script> a|b")
     assert page.evaluate("window.hacked") is None
+
+
+def test_the_page_of_a_comparison_plots_both_runs_and_fits_a_phone(scratch, page):
+    write_recording(scratch.root / "old.json", AWKWARD)
+    write_recording(scratch.root / "new.json", AWKWARD, rate=0.2)
+    done = scratch.cli("compare", "--old", "old.json", "--new", "new.json", "--html", "p.html", corpus=False)
+    assert done.returncode == 1, done.text
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto((scratch.root / "p.html").as_uri())
+    expect(page.locator(".differences")).to_contain_text("The learning rate is 0.2 where it was 0.1.")
+    rates = page.get_by_role("img", name="Learning rate")
+    old, new = (rates.locator(f".{side} circle").first.bounding_box() for side in ("old", "new"))
+    assert new["y"] < old["y"] - 20
+    expect(page.locator(".map").first).to_contain_text("<script>window.hacked=1</script>")
+    assert page.evaluate("[window.hacked, document.documentElement.scrollWidth]") == [None, 360]

@@ -1,5 +1,6 @@
 """From two environments that differ in outcome to the package, and the release, that made the difference."""
 
+import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -8,9 +9,12 @@ from packaging.version import Version
 
 from torchrepro.bisect.evaluate import Boundary, Evaluator, Step
 from torchrepro.bisect.package_subsets import Moves, moves_between, nearest, only
+from torchrepro.bisect.ranges.pins import release_on_index
 from torchrepro.bisect.ranges.range import Point
 from torchrepro.bisect.ranges.releases import releases_between
 from torchrepro.bisect.search import find_changes
+from torchrepro.bisect.stacks import stacks_between
+from torchrepro.corpus.libraries import trains_models
 from torchrepro.environments.lock import Lock
 from torchrepro.environments.resolve.releases import Release
 from torchrepro.system.console import tell
@@ -35,6 +39,14 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class _Blame:
+    guilty: list[str]
+    inseparable: tuple[str, ...] = ()
+    needed: tuple[str, ...] = ()
+    """The guilty do not run without these, which change nothing by themselves."""
+
+
+@dataclass(frozen=True)
 class CulpritSearch:
     evaluator: Evaluator
     repeats: int
@@ -55,26 +67,39 @@ class CulpritSearch:
         if finding.flaky:
             yield finding
             return
-        guilty, inseparable = self._guilty(boundary, moves, suspect)
-        if not guilty:
-            yield replace(finding, inseparable=inseparable)
-        for name in guilty:
-            others = tuple(other for other in guilty if other != name)
+        blame = self._blame(boundary, moves, [suspect] if suspect else [])
+        if not blame.guilty:
+            yield replace(finding, inseparable=blame.inseparable)
+        for name in blame.guilty:
             if name == suspect or depth >= _DEPTH:
-                yield replace(finding, package=name, together_with=others, inseparable=inseparable)
+                others = tuple(other for other in blame.guilty if other != name)
+                yield replace(finding, package=name, together_with=others, inseparable=blame.inseparable)
                 continue
-            for found in self._release_of(name, boundary, {other: moves[other] for other in others}, depth):
-                innocent = suspect if suspect not in (*guilty, found.package) else None
-                yield replace(found, together_with=(*found.together_with, *others), companion_of=innocent)
+            for found in self._release_of(name, boundary, blame, depth):
+                yield replace(found, companion_of=suspect if suspect not in (*blame.guilty, found.package) else None)
 
-    def _guilty(self, boundary: Boundary, moves: Moves, suspect: str | None) -> tuple[list[str], tuple[str, ...]]:
-        """The fewest packages that bring about the new outcome, and what could not be told apart from them."""
+    def explain_upgrade(self, boundary: Boundary) -> Iterator[Finding]:
+        """Between two stacks that may be years apart: first the day, then the package, then its release."""
+        points = stacks_between(self.evaluator, boundary)
+        if len(points) == 2:
+            yield from self.explain(boundary, None)
+            return
+        for day in self.evaluator.search(points):
+            moves = moves_between(day.before.pins, day.after.pins)
+            blame = self._blame(day, moves, _suspects(moves, day.after.point.date))
+            if not blame.guilty:
+                yield replace(self.confirm(None, day), inseparable=blame.inseparable)
+            for name in blame.guilty:
+                yield from self._release_of(name, day, blame, 0)
+
+    def _blame(self, boundary: Boundary, moves: Moves, suspects: list[str]) -> _Blame:
+        """The fewest packages that bring about the new outcome. The suspects are tried first."""
         before, after = boundary.before.lock, boundary.after.lock
         assert before and after
         if before.python != after.python:
-            return [], ("python", *(name for name in moves if name != suspect))
+            return _Blame([], ("python", *(name for name in moves if name not in suspects[:1])))
         if len(moves) <= 1:
-            return list(moves), ()
+            return _Blame(list(moves))
         tell(f"{len(moves)} packages differ between {boundary.before.point.label} and {boundary.after.point.label}.")
 
         @cache
@@ -89,19 +114,28 @@ class CulpritSearch:
             return None if key is None else key == boundary.after.key
 
         loosely = partial(nearest, date=after.spec.date)
-        flipped = flips(loosely, (suspect,)) if suspect and suspect in moves else False
-        if suspect and flipped is None and self._is_needed(suspect, boundary):
-            return [suspect], ()
-        guilty = [suspect] if suspect and flipped else fewest(list(moves), partial(flips, loosely))
+        for suspect in (name for name in suspects if name in moves):
+            flipped = flips(loosely, (suspect,))
+            if flipped is None and self._is_needed(suspect, boundary):
+                return _Blame([suspect], needed=tuple(name for name in moves if name != suspect))
+            if flipped:
+                guilty = [suspect]
+                break
+        else:
+            guilty = fewest(list(moves), partial(flips, loosely))
+        without = {name: flips(loosely, tuple(other for other in guilty if other != name)) for name in guilty}
+        if None in without.values() and False in without.values():
+            needed = tuple(name for name in guilty if without[name] is None)
+            return _Blame([name for name in guilty if name not in needed], needed=needed)
         # What the guilty forced to move may be the real cause.
         reached = after.pins if len(guilty) == len(moves) else step(loosely, tuple(guilty)).pins
         forced = [name for name in moves_between(before.pins, reached) if name in moves and name not in guilty]
         if not forced:
-            return guilty, ()
+            return _Blame(guilty)
         alone = flips(only, tuple(forced))
         if alone:
-            return fewest(forced, partial(flips, only)), ()
-        return guilty, () if alone is False or flips(only, tuple(guilty)) else tuple(forced)
+            return _Blame(fewest(forced, partial(flips, only)))
+        return _Blame(guilty, () if alone is False or flips(only, tuple(guilty)) else tuple(forced))
 
     def _is_needed(self, name: str, boundary: Boundary) -> bool:
         """The test the other way round, for a new release that cannot run beside its old companions."""
@@ -110,11 +144,13 @@ class CulpritSearch:
         step = self.evaluator.test(Point(f"as after, but {_describe(back)}", partial(only, boundary.after.lock, back)))
         return step.key == boundary.before.key
 
-    def _release_of(self, name: str, boundary: Boundary, others: Moves, depth: int) -> Iterator[Finding]:
-        """Search the releases of one package, with everything else as it was before."""
+    def _release_of(self, name: str, boundary: Boundary, blame: _Blame, depth: int) -> Iterator[Finding]:
+        """Search the releases of one package. What has no part in the blame stays as it was before."""
         before, after = boundary.before.lock, boundary.after.lock
         assert before and after
         old, new = before.pins.get(name), after.pins.get(name)
+        partners = tuple(other for other in blame.guilty if other != name)
+        others = {other: after.pins.get(other) for other in (*partners, *blame.needed)}
 
         def point(version: str | None, release: Release | None = None) -> Point:
             date, yanked = (release.date, release.yanked) if release else (None, False)
@@ -129,9 +165,16 @@ class CulpritSearch:
         found = self.evaluator.search(points)
         if not found:
             rest = tuple(other for other in moves_between(before.pins, after.pins) if other != name)
-            yield Finding(name, boundary, inseparable=rest)
-        for each in found:
-            yield from self.explain(each, name, depth + 1)
+            yield replace(self.confirm(name, boundary), inseparable=rest, together_with=partners)
+        for finding in (finding for each in found for finding in self.explain(each, name, depth + 1)):
+            yield replace(finding, together_with=(*finding.together_with, *partners))
+
+
+def _suspects(moves: Moves, day: datetime.date | None) -> list[str]:
+    """The libraries of training, and then what came out that day, which may have brought the others with it."""
+    found = {name: release_on_index(name, Version(version)) for name, version in moves.items() if version}
+    new = [name for name, release in found.items() if release and release.date == day]
+    return list(dict.fromkeys([*filter(trains_models, moves), *new]))
 
 
 def fewest(names: list[str], flips: Callable[[tuple[str, ...]], bool | None]) -> list[str]:

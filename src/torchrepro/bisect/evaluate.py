@@ -101,16 +101,17 @@ class Evaluator:
     def _outcome(self, lock: Lock, attempt: int) -> tuple[Outcome, bool]:
         """With whether it was remembered."""
         in_use = {distribution_in_use(library.name, lock.pins, lock.spec.named) or "" for library in LIBRARIES}
+        remembers = self.target.fingerprint is not None
         identity = repr((self.target.fingerprint, lock.key, sorted(in_use), attempt))
         path = cache_folder("outcomes") / digest(identity)
         with contextlib.suppress(OSError, ValueError):
-            if not self._rerun:
+            if remembers and not self._rerun:
                 return _OUTCOME_JSON.validate_json(path.read_bytes()), True
         announce_downloads([lock])
         with provide(lock, quiet=True) as environment:
             outcome = self.target.run(environment)
         # An error, or a kill for lack of memory, may be the machine's, and deserves another try next time.
-        if (outcome.kind.is_judged or outcome.on_import) and not outcome.killed:
+        if remembers and (outcome.kind.is_judged or outcome.on_import) and not outcome.killed:
             with contextlib.suppress(CouldNotRun):  # It holds, even if it cannot be remembered.
                 write_text(path, _OUTCOME_JSON.dump_json(outcome).decode())
         return outcome, False

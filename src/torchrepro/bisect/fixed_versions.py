@@ -26,14 +26,10 @@ Points = Callable[[Spec], Sequence[Point]]
 def fix_versions(evaluator: Evaluator, points_for: Points, asked: Spec, *, torch: bool) -> Spec:
     """The Python, and torch if `torch` is set, that serve both ends of the range: cached ones if possible."""
     points = points_for(asked)
-    allowed = [asked.python] if asked.python else _pythons(asked, asked.date or points[-1].date)
-    pinned = asked.pins.get("torch")
-    cached = {python for version, python in cached_torch_builds() if pinned and Version(version) == Version(pinned)}
-    allowed.sort(key=lambda python: python not in cached)
-    spec = next((each for each in (replace(asked, python=p) for p in allowed) if _ends(points_for, each)), asked)
+    spec, allowed = choose_python(points_for, asked), _allowed(points, asked)
     ends = _ends(points_for, spec)
     versions = [Version(lock.pins["torch"]) for lock in ends if "torch" in lock.pins]
-    if pinned or not versions:
+    if "torch" in asked.pins or not versions:
         return spec
     if torch and (chosen := _with_one_torch(evaluator, points_for, _candidates(spec, versions, allowed))):
         tell(f"Holding torch=={chosen.pins['torch']} on Python {chosen.python}. --with torch==VERSION chooses another.")
@@ -45,6 +41,21 @@ def fix_versions(evaluator: Evaluator, points_for: Points, asked: Spec, *, torch
             f"the search may need {min(builds, len(points))}. The cache evicts old ones at its limit."
         )
     return spec
+
+
+def choose_python(points_for: Points, asked: Spec) -> Spec:
+    """One that serves both ends, and for which their torch is cached if there is such a one."""
+    specs = (replace(asked, python=python) for python in _allowed(points_for(asked), asked))
+    serving = ((spec, ends) for spec in specs if (ends := _ends(points_for, spec)))
+    first, ends = next(serving, (asked, []))
+    torch = {lock.pins.get("torch") for lock in ends}
+    cached = [python for version, python in sorted(cached_torch_builds()) if {version} == torch]
+    others = (replace(asked, python=python) for python in _allowed(points_for(asked), asked) if python in cached)
+    return next((spec for spec in others if _ends(points_for, spec)), first)
+
+
+def _allowed(points: Sequence[Point], asked: Spec) -> list[str]:
+    return [asked.python] if asked.python else _pythons(asked, asked.date or points[-1].date)
 
 
 def _pythons(spec: Spec, date: datetime.date | None) -> list[str]:

@@ -31,7 +31,7 @@ class Bisection:
     repeats: int = 2
     rerun: bool = False
     other_arguments: Sequence[str] = ()
-    """The target and the options, as typed, that the command for repeating it needs too."""
+    """The options, as typed, that the command for repeating it needs too."""
 
     def run(self) -> Summary:
         @cache
@@ -82,13 +82,14 @@ class Bisection:
             built = (line.partition(" @ ")[0] for line in boundary.after.lock.text.splitlines() if " @ " in line)
             yield search.confirm(next(built), boundary)
             return
-        for finding in search.explain(boundary, self.range.package):
+        is_upgrade = self.range.is_two_stacks
+        for finding in search.explain_upgrade(boundary) if is_upgrade else search.explain(boundary, self.range.package):
             yield replace(finding, package=None) if finding.package in self.range.unknown else finding
 
     def _command(self, asked: Spec, fixed: Spec) -> str:
         """What was chosen by the state of this cache is spelt out, so that the command repeats anywhere."""
         chosen = tuple(need for need in fixed.packages if need in self.typed.packages or need not in asked.packages)
-        target, *others = self.other_arguments or [self.target.name]
+        others = list(self.other_arguments)
         ends, flags = as_arguments(self.range.options.items()), [("--scan", self.scan), ("--pre", self.pre)]
         words = [*ends, *replace(fixed, packages=chosen).arguments(), *others, *as_arguments(flags)]
-        return shlex.join(["torchrepro", "bisect", target, *words])
+        return shlex.join(["torchrepro", "bisect", *self.target.arguments(words)])

@@ -1,13 +1,16 @@
-"""What is bisected: a variant of a case, or the user's own script."""
+"""What is bisected: a variant of a case, the user's own script, or their command."""
 
+import os
 import re
 import tomllib
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
+from torchrepro.bisect.drift import Drift
 from torchrepro.bisect.script_inputs import ScriptInputs, digest
 from torchrepro.corpus.cases import Cell, Corpus, libraries_of
 from torchrepro.corpus.libraries import distribution_to_install
@@ -15,12 +18,15 @@ from torchrepro.corpus.outcomes import Kind, Outcome
 from torchrepro.corpus.requirements import parse_requirement
 from torchrepro.corpus.spec import Spec
 from torchrepro.environments.environment import Environment
-from torchrepro.errors import BadInput
+from torchrepro.errors import BadInput, MachineFault
+from torchrepro.runner.commands import Command
 from torchrepro.runner.scripts import run_script
 from torchrepro.runner.settings import Isolation, Limits, Settings
 from torchrepro.runner.target import start
 from torchrepro.runner.variants import run_variant
 from torchrepro.runner.workspace import open_workspace
+from torchrepro.runner.written_files import carried_over_message
+from torchrepro.system.console import tell
 from torchrepro.system.files import read_text, user_path
 
 _RUNNER = Path(start.__file__).parent
@@ -31,8 +37,8 @@ class Target(ABC):
     name: str
     spec: Spec
     """What it needs installed."""
-    fingerprint: str
-    """Changes whenever a remembered outcome may no longer hold."""
+    fingerprint: str | None = None
+    """Changes whenever a remembered outcome may no longer hold. With None, none is remembered."""
 
     @abstractmethod
     def run(self, environment: Environment) -> Outcome: ...
@@ -43,6 +49,10 @@ class Target(ABC):
 
     def fails_to_import(self, outcome: Outcome) -> bool:
         return outcome.on_import
+
+    def arguments(self, options: list[str]) -> list[str]:
+        """Those of a search for it."""
+        return [self.name, *options]
 
     def close(self) -> None:
         """Called once the search has written all its files."""
@@ -77,10 +87,14 @@ class CaseTarget(Target):
 
 
 class ScriptTarget(Target):
-    def __init__(self, path: Path, limits: Limits) -> None:
+    def __init__(self, path: Path, limits: Limits, typed: str | None = None) -> None:
+        self._typed = typed or str(path)
         self.name, self.path, self.text, self.limits = path.name, path, read_text(path), limits
         self.spec, self.inputs = _inline_metadata(path, self.text), ScriptInputs(path)
         self.fingerprint = _digest(self.text, self.inputs.version, repr(limits))
+
+    def arguments(self, options: list[str]) -> list[str]:
+        return [self._typed, *options]
 
     def close(self) -> None:
         self.inputs.save()
@@ -96,11 +110,37 @@ class ScriptTarget(Target):
         return outcome
 
 
+class CommandTarget(Target):
+    """Nobody knows what a command reads, so its outcomes are not remembered."""
+
+    def __init__(self, command: Command, drift: Drift | None = None) -> None:
+        self.name, self.command, self.drift = str(command), command, drift
+        scripts = [Path(word) for word in command.words if word.endswith(".py") and os.path.isfile(word)]
+        own = _inline_metadata(scripts[0], read_text(scripts[0])) if scripts else Spec()
+        self.spec = replace(own, packages=(*own.packages, *map(Requirement, command.packages)))
+
+    def run(self, environment: Environment) -> Outcome:
+        result = self.command.run(environment)
+        if result.carried_over:
+            raise MachineFault(carried_over_message(result.carried_over))
+        return self.drift.outcome(result.output) if self.drift and result.outcome.kind == Kind.OK else result.outcome
+
+    def key(self, outcome: Outcome) -> str | None:
+        return self.drift.key(outcome) if self.drift and outcome.kind == Kind.OK else super().key(outcome)
+
+    def arguments(self, options: list[str]) -> list[str]:
+        return [*options, "--", *self.command.words]
+
+    def close(self) -> None:
+        if self.command.files and (remark := self.command.files.remark):
+            tell(remark)
+
+
 def open_target(typed: str, corpus: Corpus, limits: Limits) -> Target:
     path = user_path(typed)
     if path.suffix.lower() != ".py" and "/" not in typed and not path.is_file():
         return CaseTarget(corpus, corpus.find_cell(typed), limits)
-    return ScriptTarget(path, limits)
+    return ScriptTarget(path, limits, typed)
 
 
 def _inline_metadata(path: Path, text: str) -> Spec:

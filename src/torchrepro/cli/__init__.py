@@ -13,7 +13,8 @@ import traceback
 
 import typer
 
-from torchrepro.cli import authoring, bisect, browse, diagnose, maintenance, report, run
+from torchrepro.cli import authoring, bisect, browse, compare, diagnose, maintenance, report, run
+from torchrepro.cli.command_line import WithCommand
 from torchrepro.errors import Exit, TorchreproError
 from torchrepro.system.console import tell
 
@@ -21,7 +22,8 @@ _INTERRUPTED = 130
 
 app = typer.Typer(
     help="Real PyTorch training failures and their fixes, re-run across library versions.",
-    epilog="\b\ntorchrepro diagnose train.log\ntorchrepro run checkpoint_before_lora\ntorchrepro matrix\n\n"
+    epilog="\b\ntorchrepro compare --old before.txt --new after.txt -- python train.py\n"
+    "torchrepro diagnose train.log\ntorchrepro run checkpoint_before_lora\ntorchrepro matrix\n\n"
     "Exit codes: 0 as expected or found, 1 changed or not found, 2 bad input, 3 could not run.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -29,8 +31,12 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("list")(browse.list_cases)
+app.command()(browse.show)
+app.command()(diagnose.diagnose)
+for with_command in (compare.compare, compare.record, bisect.bisect):
+    app.command(cls=WithCommand)(with_command)
 for command in (
-    *(browse.show, diagnose.diagnose, run.run, run.matrix, bisect.bisect, bisect.probe, report.report, report.diff),
+    *(run.run, run.matrix, bisect.probe, report.report, report.diff),
     *(maintenance.nightly, authoring.export, authoring.new, authoring.propose, maintenance.boundaries),
     *(maintenance.cache, maintenance.audit, maintenance.lock, maintenance.python),
 ):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from torchrepro.matrix.plan import Plan
 
 
-def _seconds(value: float) -> float:
+def seconds(value: float) -> float:
     if not 0.5 <= value <= 10**6:
         raise BadParameter("must be from 0.5 to 1000000 seconds.")
     return value
@@ -52,8 +52,8 @@ Kinds = Annotated[
 Envs = Annotated[list[str] | None, Option("--env", metavar="NAME", help="Only this environment. Repeats.")]
 Python = Annotated[str | None, Option(metavar="PATH", help="Your own interpreter or virtualenv, used as it is.")]
 Specs = Annotated[list[str] | None, Option("--with", metavar="SPEC", help="A requirement to install. Repeats.")]
-IdleLimit = Annotated[float, Option(callback=_seconds, metavar="SECONDS", help="A variant asleep for this long hangs.")]
-CpuLimit = Annotated[float, Option(callback=_seconds, metavar="SECONDS", help="Computing for this long is a hang.")]
+IdleLimit = Annotated[float, Option(callback=seconds, metavar="SECONDS", help="A variant asleep for this long hangs.")]
+CpuLimit = Annotated[float, Option(callback=seconds, metavar="SECONDS", help="Computing for this long is a hang.")]
 Json = Annotated[str | None, Option("--json", metavar="FILE", help="Write JSON to FILE, or to standard output for -.")]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="Where the files go.")]
 RESULTS_FOLDER = Path("torchrepro-results")

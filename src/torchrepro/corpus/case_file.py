@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, StrictBool, StrictInt, WithJsonSchema, field_validator, model_validator
 
-from torchrepro.corpus.outcomes import Kind, Outcome
+from torchrepro.corpus.outcomes import DifferenceKind, Kind, Outcome
 from torchrepro.corpus.requirements import Need
 from torchrepro.corpus.spec import SpecInToml
 from torchrepro.corpus.versions import library
@@ -152,7 +152,7 @@ class Source(Table):
 
 
 class Diagnose(Table):
-    """What helps `torchrepro diagnose`, beyond the errors and warnings of `broken`."""
+    """What helps `torchrepro diagnose` and `compare` find it, beyond the errors and warnings of `broken`."""
 
     messages: tuple[Text, ...] = ()
     clues: tuple[Text, ...] = ()
@@ -160,6 +160,8 @@ class Diagnose(Table):
     usual: StrictBool = False
     tell: Text | None = None
     symptoms: tuple[Text, ...] = ()
+    differences: tuple[DifferenceKind, ...] = ()
+    in_words: tuple[Text, ...] = ()
 
 
 class CaseFile(Table):

@@ -76,3 +76,9 @@ def versions_in_use(python: str, packages: Mapping[str, str], named: Collection[
 def follows_torch(name: str) -> bool:
     """Gigabytes that make sense only beside the torch that asks for them."""
     return name == "triton" or name.startswith(("nvidia-", "cuda-"))
+
+
+def trains_models(name: str) -> bool:
+    """Among many packages that changed, these are the first suspects."""
+    others = ("trl", "datasets", "timm", "diffusers", "sentence-transformers", "deepspeed", "torchvision")
+    return (name in BY_DISTRIBUTION and name != "safetensors") or name in others

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Literal
 
 _UNSTABLE = re.compile(
     r"""
@@ -19,6 +20,13 @@ _UNSTABLE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+
+
+DifferenceKind = Literal[
+    "parameters", "initial_weights", "data", "mode", "randomness", "loss", "gradient", "optimizer", "update", "steps",
+    "outcome",
+]  # fmt: skip
+"""Where two runs of one training part, in the order of a step."""
 
 
 class Device(StrEnum):

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
 from torchrepro.corpus.cases import Cell, Corpus, libraries_of
 from torchrepro.corpus.libraries import follows_torch
 from torchrepro.corpus.spec import Spec
@@ -40,8 +42,8 @@ def open_environment(spec: Spec, corpus: Corpus, cells: Sequence[Cell] = ()) -> 
             yield environment
 
 
-def lock_for(spec: Spec, corpus: Corpus, cells: Sequence[Cell]) -> Lock:
-    """From ci/locks/, or else resolved now, with the libraries that the cells need."""
+def lock_for(spec: Spec, corpus: Corpus, cells: Sequence[Cell], more: Sequence[Requirement] = ()) -> Lock:
+    """From ci/locks/, or else resolved now, with the libraries that the cells need, and `more` of the same date."""
     if spec.locked:
         matrix = MatrixFile(corpus)
         name, *others = matrix.select([spec.name], {cell.case.id for cell in cells})
@@ -55,7 +57,9 @@ def lock_for(spec: Spec, corpus: Corpus, cells: Sequence[Cell]) -> Lock:
         first_day = first_day_of(spec.packages)  # This also refuses a misspelt name or version.
         date, asked = spec.date or first_day, " ".join(map(str, spec.packages))
         tell(f"Resolving {asked or 'the libraries'} with companions as of {date or 'today'}.")
-        lock = resolve_by_date(replace(spec, date=date, libraries=libraries_of(cells)))
+        lock = resolve_by_date(
+            replace(spec, packages=(*spec.packages, *more), date=date, libraries=libraries_of(cells))
+        )
     if spec.cpu_torch and "torch" in lock.pins:
         return replace(lock.without(follows_torch), spec=replace(lock.spec, cpu_torch=True))
     return lock

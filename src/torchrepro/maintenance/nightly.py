@@ -16,7 +16,9 @@ from torchrepro.corpus.spec import Spec
 from torchrepro.environments.arguments import today
 from torchrepro.environments.lock import Lock
 from torchrepro.environments.resolve.matrix_file import MatrixFile
+from torchrepro.environments.resolve.pin_files import read_pin_file
 from torchrepro.environments.resolve.uv_compile import resolve
+from torchrepro.environments.sides import Side
 from torchrepro.errors import Exit, TorchreproError
 from torchrepro.matrix.many_environments import run_environments
 from torchrepro.matrix.plan import Plan
@@ -83,7 +85,9 @@ class Nightly:
         tell(f"Bisecting {cell}.")
         try:
             target = CaseTarget(self.plan.corpus, self.plan.corpus.find_cell(cell), self.plan.settings.limits)
-            return Bisection(target, over_pins(old, new), repeats=1).run()
+            return Bisection(
+                target, over_pins(*(Side(str(path), read_pin_file(path)) for path in (old, new))), repeats=1
+            ).run()
         except TorchreproError as error:
             return f"{cell}: {error}"
 

@@ -1,5 +1,6 @@
 """The report of a bisection, for the terminal and as Markdown for an upstream issue."""
 
+import re
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -29,7 +30,8 @@ def as_markdown(summary: Summary) -> str:
 
 def default_place(summary: Summary) -> Path:
     """In the cache, under a name that no edited report has."""
-    paths = (cache_folder("reports") / f"{summary.target.replace(':', '.')}{f'.{n}' * bool(n)}.md" for n in count())
+    name = re.sub(r"[^\w.-]+", "_", summary.target.replace(":", "."))[:100]
+    paths = (cache_folder("reports") / f"{name}{f'.{n}' * bool(n)}.md" for n in count())
     return next(path for path in paths if not path.exists() or is_ours(path))
 
 
@@ -51,7 +53,7 @@ def _sections(summary: Summary, quote: Quote) -> list[tuple[str, list[str]]]:
         lines += [f"Untestable: {', '.join(untestable)}"] * bool(untestable)
         sections.append((f"{'All that could be tested' if summary.scanned else 'Both ends'} agree on {target}", lines))
     if summary.remarks:
-        sections.append(("How the freeze files were read", list(map(quote, summary.remarks))))
+        sections.append(("How the two sides were read", list(map(quote, summary.remarks))))
     return sections
 
 

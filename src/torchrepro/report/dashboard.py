@@ -7,9 +7,6 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
-
 from torchrepro.corpus.boundaries import read_proofs
 from torchrepro.corpus.case_file import KINDS
 from torchrepro.corpus.libraries import SHOWN
@@ -18,9 +15,10 @@ from torchrepro.report.code_listings import listings
 from torchrepro.report.grid import LOOKS
 from torchrepro.report.headline import headline
 from torchrepro.report.overview import Overview, Row
+from torchrepro.report.pages import templates
 from torchrepro.report.summary import badge, markdown_summary
 from torchrepro.results.runs import Result, Run, tally
-from torchrepro.system.console import one_line, printable
+from torchrepro.system.console import one_line
 from torchrepro.system.files import read_text, write_text
 from torchrepro.system.outputs import require_output
 
@@ -30,21 +28,14 @@ _SEARCHED = 300
 
 
 def write_site(overview: Overview, out: Path) -> None:
-    templates = Environment(
-        loader=FileSystemLoader(_HERE / "templates"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        finalize=_as_text,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.globals |= {"overview": overview, "SHOWN": SHOWN, "KINDS": KINDS, "LOOKS": LOOKS, "Status": Status}
-    templates.filters |= {"tally": tally, "search_text": _search_text, "notes": _notes}
-    rows, page = overview.rows.values(), templates.get_template("case.html")
+    pages = templates()
+    pages.globals |= {"overview": overview, "SHOWN": SHOWN, "KINDS": KINDS, "LOOKS": LOOKS, "Status": Status}
+    pages.filters |= {"tally": tally, "search_text": _search_text, "notes": _notes}
+    rows, page = overview.rows.values(), pages.get_template("case.html")
     libraries = sorted({library for row in rows for library in row.libraries})
     areas = sorted({row.case.area for row in rows if row.case})
     files = {
-        "index.html": templates.get_template("index.html").render(
+        "index.html": pages.get_template("index.html").render(
             root="", headline=headline(overview), libraries=libraries, areas=areas
         ),
         "summary.md": markdown_summary(overview),
@@ -57,10 +48,6 @@ def write_site(overview: Overview, out: Path) -> None:
         require_output(out / name)
     for name, text in files.items():
         write_text(out / name, text)
-
-
-def _as_text(value: Any) -> Any:
-    return value if isinstance(value, Markup) else printable(str(value))
 
 
 def _search_text(row: Row) -> str:

@@ -16,6 +16,13 @@ def code(text: str, *, in_table: bool = False) -> str:
     return re.sub(r"\\(?=\\*\|)", "\u29f5", span).replace("|", r"\|") if in_table else span
 
 
+def text(words: str) -> str:
+    """A sentence that may hold anybody's words, also for a table. Each word that is not plain becomes a code span."""
+    plain = r"[(]?(?:[A-Za-z][a-z']*|[-+]?[\d.]*\d(?:e[-+]\d+)?%?|->)[).,:;]*"
+    pairs = ((word.rstrip(".,:;") or word, word) for word in printable(words).split())
+    return " ".join(w if re.fullmatch(plain, w) else code(bare, in_table=True) + w[len(bare) :] for bare, w in pairs)
+
+
 def block(text: str) -> str:
     fence = "`" * max(3, _longest_ticks(text) + 1)
     return f"{fence}\n{printable(text)}\n{fence}"

@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from torchrepro.corpus.outcomes import Device
 
+DEFAULT_STEPS = 20
+"""After so many optimizer steps, a command that is recorded is stopped."""
+
 
 class Isolation(StrEnum):
     FORK = "fork"

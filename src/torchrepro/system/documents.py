@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from torchrepro.errors import BadInput
-from torchrepro.system.files import read_text
+from torchrepro.system.files import SIZE_LIMIT, read_text
 from torchrepro.system.toml import first_problem
 
 FORMAT = 1
@@ -29,9 +29,9 @@ class Document(Record):
 D = TypeVar("D", bound=Document)
 
 
-def read_document(path: Path, model: type[D], kind: str) -> D:
+def read_document(path: Path, model: type[D], kind: str, limit: int = SIZE_LIMIT) -> D:
     try:
-        data = json.loads(read_text(path))
+        data = json.loads(read_text(path, limit))
     except (ValueError, RecursionError) as error:
         raise BadInput(f"{path}: is cut short, or is not JSON ({error}). Write the {kind} file again.") from None
     version = data.get("schema") if isinstance(data, dict) else None

@@ -23,15 +23,15 @@ def decode(data: bytes) -> CharsetMatch | None:
     return from_bytes(data, cp_isolation=_UNICODE, preemptive_behaviour=False, steps=1, chunk_size=128).best()
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
     """The file's text with plain newlines, whatever its byte order mark and line ends."""
     try:
         with path.open("rb") as file:
-            data = file.read(SIZE_LIMIT + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise BadInput(f"{path}: cannot be read: {error.strerror}.") from None
-    if len(data) > SIZE_LIMIT:
-        raise BadInput(f"{path}: is larger than the limit of {SIZE_LIMIT // 2**20} MiB.")
+    if len(data) > limit:
+        raise BadInput(f"{path}: is larger than the limit of {limit // 2**20} MiB.")
     text = decode(data)
     if text is None:
         raise BadInput(f"{path}: is neither UTF-8 nor UTF-16 text. Save the file as UTF-8.")

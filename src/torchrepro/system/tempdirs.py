@@ -28,6 +28,11 @@ def scratch_folder(place: str | None = None) -> Iterator[Path]:
             yield folder
 
 
+def scratch_folders() -> list[Path]:
+    """Those that any run is using in the usual place."""
+    return [mark.parent for mark in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{_MARK}")]
+
+
 def lack_of_room(folder: Path) -> str | None:
     full = shutil.disk_usage(folder).free < _LEAST_FREE
     return f"the disk of {folder.parent} is full (under {_LEAST_FREE // 2**20} MB free)" if full else None

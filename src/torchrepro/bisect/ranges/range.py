@@ -41,6 +41,8 @@ class Range:
     """The one whose commits these are."""
     moves_everything: bool = False
     """All packages change along it, torch and a script's own pins too."""
+    is_two_stacks: bool = False
+    """It has only its ends, and the stacks between them are still to be found."""
     python: str | None = None
     """Where both ends are known to have had the same one."""
     unknown: frozenset[str] = frozenset()

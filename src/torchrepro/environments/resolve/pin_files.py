@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from packaging.markers import Marker
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 from yaml import YAMLError
@@ -25,6 +26,8 @@ class PinFile:
     pins: dict[str, Version] = field(default_factory=dict)
     unpinned: set[str] = field(default_factory=set)
     """Packages that it names without a version that we can use."""
+    loose: list[Requirement] = field(default_factory=list)
+    """Those of them that an index can supply."""
     remarks: list[str] = field(default_factory=list)
 
     def remark(self, text: str) -> None:
@@ -60,6 +63,7 @@ def _take(entry: Entry, file: PinFile) -> None:
         version = Version(entry.version)
     except InvalidVersion:
         file.unpinned.add(entry.name)
+        file.loose += [Requirement(entry.name + str(Requirement(entry.loose).specifier))] if entry.loose else []
         return file.remark(f"left out {shown}: {'not a version' if entry.version else entry.remark}")
     if version.local or entry.remark:
         file.remark(f"read {shown} as {entry.name} {version.public}{f', but {entry.remark}' * bool(entry.remark)}")

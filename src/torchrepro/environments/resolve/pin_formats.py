@@ -28,6 +28,8 @@ class Entry(NamedTuple):
     remark: str = ""
     """Without a version, why there is none. With one, what is in doubt about it."""
     from_conda: bool = False
+    loose: str = ""
+    """A requirement that allows several versions."""
 
 
 def entries_of(path: Path, including: tuple[Path, ...] = ()) -> Iterator[Entry]:
@@ -136,4 +138,5 @@ def _pip(text: str) -> Entry:
         return Entry(text, re.split(r"[^\w.-]", text)[0], remark="not a requirement")
     version = pinned_version(need) or ""
     remark = "" if version else _NOT_FROM_AN_INDEX if need.url else "not an exact version"
-    return Entry(text, need.name, version, str(need.marker or ""), remark)
+    loose = "" if version or need.url else f"{need.name}{need.specifier}"
+    return Entry(text, need.name, version, str(need.marker or ""), remark, loose=loose)

@@ -1,9 +1,10 @@
 """The half of the runner that lives in the environment under test: Python 3.7, standard library only.
 
     server   imports once, never computes
-    `- supervisor   one variant or script at a time: watches it, cleans up after it, answers the host
+    `- supervisor   one variant, script or command at a time: watches it, cleans up after it, answers the host
        `- variant
           `- ranks
 
-A fresh run starts at the supervisor, in an interpreter that has imported no library.
+A fresh run starts at the supervisor, in an interpreter that has imported no library. Each Python process of a
+user's command enters through `startup/sitecustomize.py`.
 """

@@ -10,6 +10,9 @@ from typing import Any, Dict
 
 Message = Dict[str, Any]
 
+COMMAND_SETTINGS, COMMAND_NOTES = "settings.json", "notes.jsonl"
+"""The files by which the host and the processes of a user's command speak."""
+
 
 def encode(message: Message) -> bytes:
     return json.dumps(message).encode() + b"\n"

@@ -77,12 +77,14 @@ def happened_on_import(error: BaseException | None) -> bool:
         seen.add(id(error))
         codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
         if isinstance(error, ImportError) or any(
-            c.co_name == "<module>" and _is_installed(c.co_filename) for c in codes
+            c.co_name == "<module>" and _is_library_module(c.co_filename) for c in codes
         ):
             return True
         error = error.__cause__
     return False
 
 
-def _is_installed(path: str) -> bool:
-    return "/site-packages/" in path or "/dist-packages/" in path
+def _is_library_module(path: str) -> bool:
+    """Not one that `python -m` runs as a program."""
+    is_program = path == getattr(sys.modules["__main__"], "__file__", None)
+    return ("/site-packages/" in path or "/dist-packages/" in path) and not is_program

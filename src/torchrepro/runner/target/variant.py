@@ -10,7 +10,7 @@ import os
 import sys
 import traceback
 
-from . import imports, protocol, script
+from . import command, imports, protocol, script
 from .event_log import EventLog
 
 
@@ -21,7 +21,10 @@ def run(request: protocol.Message, events: EventLog) -> None:
     events.start(request["shared"])
     imports.reveal_on_import()
     pid = os.getpid()
-    account = script.attempt(request, events) if "script" in request else _attempt(request)
+    if "command" in request:
+        account = command.attempt(request)
+    else:
+        account = script.attempt(request, events) if "script" in request else _attempt(request)
     if os.getpid() != pid:  # A fork of its own came back here, and does not speak for it.
         _flush()
         os._exit(account["kind"] != "ok")

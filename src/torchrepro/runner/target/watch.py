@@ -25,7 +25,7 @@ class Watch:
         self._host, self._output = connection.fileno(), output
         self._idle_limit, self._cpu_limit = request["limits"]["idle"], request["limits"]["cpu"]
         self._memory_limit = request["limits"]["memory"]
-        self._is_script = "script" in request
+        self._is_script = "script" in request or "command" in request
         self._open = [self._host, output]
         self._tail, self._printed, self._cpu = b"", 0, 0.0
         self._busy: deque[bool] = deque(maxlen=max(2, round(self._idle_limit / LOOK_EVERY)))
