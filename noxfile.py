@@ -78,9 +78,16 @@ def audit(session: nox.Session) -> None:
 
 @nox.session
 def bench(session: nox.Session) -> None:
-    """Measure the figures of docs/figures.md: corpus, loop, matrix, scale, bisect and report, or those named."""
+    """Measure the figures of docs/figures.md, or the parts named."""
     install(session)
     session.run("python", "scripts/bench", *session.posargs)
+
+
+@nox.session
+def upgrades(session: nox.Session) -> None:
+    """Score `torchrepro compare` on upgrades whose answer is known: changes, rounding, or those named."""
+    install(session)
+    session.run("python", "scripts/upgrades/score.py", *session.posargs)
 
 
 @nox.session(python=False)
@@ -106,6 +113,13 @@ def tests(session: nox.Session) -> None:
     """Test the tool, and check the corpus against its recorded results."""
     install(session, "test")
     session.run("pytest", *(session.posargs or ["-n", "auto"]))
+
+
+@nox.session
+def thorough(session: nox.Session) -> None:
+    """Run the tests that take too long for every pull request."""
+    install(session, "test")
+    session.run("pytest", "-m", "thorough", *(session.posargs or ["-n", "auto"]))
 
 
 @nox.session
@@ -148,4 +162,4 @@ def workflows(session: nox.Session) -> None:
     if not (programs / "bin" / "actionlint").exists():
         session.run("python", "scripts/install_actionlint.py", programs)
     session.run(programs / "bin" / "actionlint", f"-shellcheck={programs}/bin/shellcheck", external=True)
-    session.run("zizmor", "--offline", ".github/workflows")
+    session.run("zizmor", "--offline", ".github")

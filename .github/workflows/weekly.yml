@@ -19,6 +19,11 @@ jobs:
         include:
           - session: boundaries
           - session: audit
+          - session: thorough
+          - session: upgrades
+            option: changes
+          - session: upgrades
+            option: rounding
           - session: matrix
             option: --env=own
     runs-on: ubuntu-latest

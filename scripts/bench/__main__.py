@@ -6,11 +6,12 @@ import tempfile
 from pathlib import Path
 
 from commands import bisect, report
+from recording import recording
 from running import corpus, loop, matrix, scale
 
 from torchrepro.environments.cache_folders import cache_folder
 
-PARTS = {part.__name__: part for part in (corpus, loop, matrix, scale, bisect, report)}
+PARTS = {part.__name__: part for part in (corpus, loop, matrix, scale, bisect, report, recording)}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):
