@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from torchrepro.corpus.cases import BUILT_IN, Corpus
-from torchrepro.results.runs import read_run
+from torchrepro.results.files import read_run
 
 RELEASED = {1: "5f0bf9d934e42d42f0c045bcd7f2c4976a307ec2"}
 """One commit for each format."""

@@ -17,7 +17,7 @@ from torchrepro.corpus.outcomes import Kind
 from torchrepro.corpus.spec import Spec
 from torchrepro.environments.choose import open_environment
 from torchrepro.environments.environment import Environment
-from torchrepro.results.runs import read_run
+from torchrepro.results.files import read_run
 from torchrepro.runner.preloads import Preloads
 from torchrepro.runner.workspace import open_workspace
 

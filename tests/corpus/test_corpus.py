@@ -14,7 +14,8 @@ from torchrepro.corpus.versions import unmet
 from torchrepro.environments.resolve.matrix_file import MatrixFile
 from torchrepro.report.headline import headline
 from torchrepro.report.overview import Overview
-from torchrepro.results.runs import Result, read_run
+from torchrepro.results.files import read_run
+from torchrepro.results.runs import Result
 
 CORPUS = Corpus()
 MATRIX = MatrixFile(CORPUS)

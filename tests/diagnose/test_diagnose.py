@@ -15,7 +15,7 @@ from torchrepro.corpus.verdicts import Status
 from torchrepro.diagnose.installed import UsersVersions
 from torchrepro.diagnose.logs import pieces
 from torchrepro.diagnose.matching import diagnose
-from torchrepro.results.runs import read_run
+from torchrepro.results.files import read_run
 
 CASES = Corpus().cases
 ELEMENT = "RuntimeError: element 0 of tensors does not require grad and does not have a grad_fn"

@@ -6,7 +6,7 @@ from torchrepro.corpus.cases import Corpus
 from torchrepro.corpus.outcomes import Kind, Outcome
 from torchrepro.report.headline import headline
 from torchrepro.report.overview import Overview
-from torchrepro.results.runs import read_runs
+from torchrepro.results.files import read_runs
 
 SKIPPED, WRONG = Outcome(Kind.SKIPPED, "no"), Outcome(Kind.WRONG, "sum: not two")
 

@@ -63,7 +63,7 @@ class Bundler:
     def _statements(self, module: str) -> list[ast.stmt]:
         """Once a module is in use, so is everything that importing it does."""
         if module not in self._sources:
-            raise BadInput(f"The case imports {module}, which is no module of fixtures/ or cases/.")
+            raise BadInput(f"The case imports {module}, which is no module of fixtures/, cases/ or laws/.")
         if module not in self._trees:
             tree = ast.parse(self._sources[module])
             used = {each.id for each in ast.walk(tree) if isinstance(each, ast.Name)}

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from typing import Any
 
 Import = ast.Import | ast.ImportFrom
+_MARKS = ("setup", "subjects")
 _PURE = {"TypeVar", "torch.tensor", "datetime.timedelta", "inspect.signature"}
 """Calls that the fixtures make as they are imported, and that change nothing."""
 
 
 class Plain(ast.NodeTransformer):
-    """Fixtures without what only their authors, mypy and the runner need: docstrings, annotations and `setup`."""
+    """Fixtures without what only their authors, mypy and the runner need: docstrings, annotations and marks."""
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.returns = None
-        node.decorator_list = [each for each in node.decorator_list if ast.unparse(each) != "setup"]
+        node.decorator_list = [
+            each for each in node.decorator_list if ast.unparse(each).partition("(")[0] not in _MARKS
+        ]
         return self.generic_visit(node)
 
     def visit_arg(self, node: ast.arg) -> ast.AST:
@@ -45,7 +48,7 @@ def source_of(node: ast.stmt) -> str:
 
 
 def is_local(node: ast.stmt) -> bool:
-    return source_of(node).partition(".")[0] in ("fixtures", "cases")
+    return source_of(node).partition(".")[0] in ("fixtures", "cases", "laws")
 
 
 def name_of(alias: ast.alias) -> str:

@@ -1,4 +1,4 @@
-"""What is bisected: a variant of a case, the user's own script, or their command."""
+"""What is bisected: a variant of a case, a law on a subject, the user's own script, or their command."""
 
 import os
 import re
@@ -13,13 +13,16 @@ from packaging.specifiers import SpecifierSet
 from torchrepro.bisect.drift import Drift
 from torchrepro.bisect.script_inputs import ScriptInputs, digest
 from torchrepro.corpus.cases import Cell, Corpus, libraries_of
+from torchrepro.corpus.laws import LawCell, Laws
 from torchrepro.corpus.libraries import distribution_to_install
 from torchrepro.corpus.outcomes import Kind, Outcome
 from torchrepro.corpus.requirements import parse_requirement
 from torchrepro.corpus.spec import Spec
 from torchrepro.environments.environment import Environment
 from torchrepro.errors import BadInput, MachineFault
+from torchrepro.results.files import with_its_listing
 from torchrepro.runner.commands import Command
+from torchrepro.runner.laws import LawRunner
 from torchrepro.runner.scripts import run_script
 from torchrepro.runner.settings import Isolation, Limits, Settings
 from torchrepro.runner.target import start
@@ -86,6 +89,26 @@ class CaseTarget(Target):
         return any(each.kind != Kind.OK and each.describes(outcome) for each in known)
 
 
+class LawTarget(Target):
+    def __init__(self, corpus: Corpus, cell: LawCell, limits: Limits) -> None:
+        self.name, self.corpus, self.cell, self.limits = cell.id, corpus, with_its_listing(corpus, cell), limits
+        names = map(distribution_to_install, libraries_of([self.cell]))
+        self.spec = Spec(tuple(map(Requirement, names)), requires=self.cell.needs)
+        settings = (cell.id, list(map(str, self.cell.needs)), cell.law.file.refusals, limits)
+        self.fingerprint = _digest(repr(settings), *corpus.modules.values(), *corpus.law_modules.values())
+
+    def run(self, environment: Environment) -> Outcome:
+        with open_workspace(self.corpus, environment) as workspace:
+            return LawRunner(workspace, Settings(Isolation.FRESH, self.limits)).run(self.cell)
+
+    def key(self, outcome: Outcome) -> str | None:
+        return self.cell.declared_error(outcome) or super().key(outcome)
+
+    def is_reported_failure(self, outcome: Outcome) -> bool:
+        """Any failure breaks a law."""
+        return outcome.kind.is_judged and not outcome.on_import
+
+
 class ScriptTarget(Target):
     def __init__(self, path: Path, limits: Limits, typed: str | None = None) -> None:
         self._typed = typed or str(path)
@@ -139,8 +162,13 @@ class CommandTarget(Target):
 def open_target(typed: str, corpus: Corpus, limits: Limits) -> Target:
     path = user_path(typed)
     if path.suffix.lower() != ".py" and "/" not in typed and not path.is_file():
-        return CaseTarget(corpus, corpus.find_cell(typed), limits)
+        return open_cell(typed, corpus, limits)
     return ScriptTarget(path, limits, typed)
+
+
+def open_cell(typed: str, corpus: Corpus, limits: Limits) -> CaseTarget | LawTarget:
+    cell = Laws(corpus).find_cell(typed)
+    return LawTarget(corpus, cell, limits) if cell else CaseTarget(corpus, corpus.find_cell(typed), limits)
 
 
 def _inline_metadata(path: Path, text: str) -> Spec:

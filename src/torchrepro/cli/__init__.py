@@ -36,7 +36,7 @@ app.command()(diagnose.diagnose)
 for with_command in (compare.compare, compare.record, bisect.bisect):
     app.command(cls=WithCommand)(with_command)
 for command in (
-    *(run.run, run.matrix, bisect.probe, report.report, report.diff),
+    *(run.run, run.laws, run.matrix, bisect.probe, report.report, report.diff),
     *(maintenance.nightly, authoring.export, authoring.new, authoring.propose, maintenance.boundaries),
     *(maintenance.cache, maintenance.audit, maintenance.lock, maintenance.python),
 ):

@@ -10,7 +10,7 @@ from torchrepro.cli import options
 from torchrepro.corpus.spec import Spec
 from torchrepro.errors import BadInput, Exit
 from torchrepro.system.console import printable, tell
-from torchrepro.system.outputs import check_outputs, write_output
+from torchrepro.system.outputs import HTML_COMMENT, check_outputs, signed, write_output
 from torchrepro.system.subprocesses import as_arguments
 
 
@@ -20,17 +20,28 @@ def export(
     out: Annotated[str, Option("--out", "-o", metavar="FILE", help="Default: standard output.")] = "-",
     corpus: options.CorpusFolder = None,
 ) -> None:
-    """Write a variant as one script that needs no torchrepro, for an upstream bug report.
+    """Write a variant or a LAW:SUBJECT as one script that needs no torchrepro, or a defect as a bug report.
 
     \b
     torchrepro export kbit_prep_drops_input_hook --out repro.py
     uv run repro.py
+    torchrepro export merged_adapter_equals_unmerged:adapter-lora_linear
     """
     from torchrepro.authoring import export as exporting
+    from torchrepro.authoring.law_export import export_law
+    from torchrepro.corpus.laws import Laws
+    from torchrepro.report.defects import defect_report
+    from torchrepro.results.files import law_record_paths, read_runs
 
     opened = options.open_corpus(corpus)
     check_outputs(out)
-    write_output(out, exporting.export(opened, opened.find_cell(case), env))
+    if defect := Laws(opened).defect(case):
+        runs = [run for run in read_runs(law_record_paths(opened)) if env in (None, run.environment.name)]
+        write_output(out, signed(defect_report(defect, runs), HTML_COMMENT))
+    elif cell := Laws(opened).find_cell(case):
+        write_output(out, export_law(opened, cell, env))
+    else:
+        write_output(out, exporting.export(opened, opened.find_cell(case), env))
 
 
 def new(

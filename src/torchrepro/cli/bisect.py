@@ -109,7 +109,7 @@ def bisect(
     ]
     with contextlib.closing(_open(target, command, cases, limits, pattern, tolerance)) as opened:
         if record and (ends.git or not isinstance(opened, CaseTarget)):
-            raise BadInput("--record is for a case and for releases, not for a script or for commits.")
+            raise BadInput("--record is for a case and for releases, not for a law, a script or commits.")
         searched = ends.range(typed, cases, pre=pre)
         summary = Bisection(opened, searched, typed, scan, pre, repeat, rerun, as_arguments(others)).run()
         plain_console(stderr="-" in (json, markdown)).print(f"\n{as_text(summary)}")
@@ -161,13 +161,12 @@ def probe(
     \b
     git bisect run torchrepro probe checkpoint_before_lora --python .venv --invert
     """
-    from torchrepro.bisect.targets import CaseTarget
+    from torchrepro.bisect.targets import open_cell
     from torchrepro.corpus.outcomes import Kind
     from torchrepro.environments.choose import users_environment
 
     require_linux()
-    opened = options.open_corpus(corpus)
-    target = CaseTarget(opened, opened.find_cell(case), Limits())
+    target = open_cell(case, options.open_corpus(corpus), Limits())
     outcome = target.run(users_environment(python))
     tell(f"{target.name}: {outcome}")
     if outcome.kind != Kind.OK and not target.is_reported_failure(outcome):

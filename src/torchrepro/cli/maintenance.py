@@ -36,14 +36,20 @@ def python(env: Annotated[str, Argument(metavar="ENV")], corpus: options.CorpusF
 def audit(
     cases: options.Cases = None,
     env: Annotated[str, Option(metavar="NAME", help="An environment of ci/matrix.toml, or 'own'.")] = "latest",
-    part: Annotated[list[str] | None, Option(metavar="NAME", help="shuffled, sabotage, export or fresh.")] = None,
+    part: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="shuffled, sabotage, export or fresh; for laws also faults, vacuous or reproducers."
+        ),
+    ] = None,
     corpus: options.CorpusFolder = None,
 ) -> None:
-    """Check that outcomes are steady, and that no fix passes without training."""
+    """Check that outcomes are steady, that no fix passes without training, and that every law can fail."""
     from torchrepro.maintenance import audit as checks
+    from torchrepro.matrix.plan import Plan
 
-    opened, findings = options.open_corpus(corpus), 0
-    for finding in checks.audit(opened, read_spec(env), opened.select(cases or ()), part or ()):
+    plan, findings = Plan.of(options.open_corpus(corpus), cases or (), matrix_laws=True), 0
+    for finding in checks.audit(plan, read_spec(env), part or ()):
         findings += 1
         print(printable(finding), flush=True)
     tell(f"{findings} findings." if findings else "The audit found nothing.")
@@ -94,7 +100,7 @@ def nightly(
     from torchrepro.maintenance.nightly import Nightly
     from torchrepro.matrix.plan import Plan
 
-    plan = Plan(options.open_corpus(corpus), tuple(cases or ()))
+    plan = Plan.of(options.open_corpus(corpus), cases or (), matrix_laws=True)
     known = [f"https://github.com/{library.repository}" for library in LIBRARIES if upstream and library.follow_main]
     added, baseline = read_requirements(specs or ()), read_requirements(baseline_with or (), "--baseline-with")
     text, code = Nightly(plan, out, added, baseline, (*(branch or ()), *known), bisections).run()

@@ -35,7 +35,8 @@ def _gigabytes(value: float) -> float:
 
 def case_ids(incomplete: str) -> list[str]:
     """For shell completion."""
-    return sorted(path.stem for path in Corpus().root.glob("cases/*/*.toml") if path.stem.startswith(incomplete))
+    paths = [*Corpus().root.glob("cases/*/*.toml"), *Corpus().root.glob("laws/*/*.toml")]
+    return sorted(path.stem for path in paths if path.stem.startswith(incomplete))
 
 
 Cases = Annotated[
@@ -44,7 +45,8 @@ Cases = Annotated[
 OneCase = Annotated[str, Argument(metavar="CASE", autocompletion=case_ids)]
 OneVariant = Annotated[str, Argument(metavar="CASE[:VARIANT]", autocompletion=case_ids)]
 CorpusFolder = Annotated[
-    Path | None, Option("--corpus", metavar="DIR", envvar="TORCHREPRO_CORPUS", help="A folder with its own cases/.")
+    Path | None,
+    Option("--corpus", metavar="DIR", envvar="TORCHREPRO_CORPUS", help="A folder with its own cases/ or laws/."),
 ]
 Kinds = Annotated[
     list[str] | None, Option("--kind", metavar="KIND", help="Only defect, change, mismatch or mistake. Repeats.")
@@ -73,7 +75,7 @@ class SpecOptions:
 
 @dataclass(frozen=True)
 class RunOptions(SpecOptions):
-    """Those of `run` and `matrix`."""
+    """Those of `run`, `laws` and `matrix`."""
 
     library: Annotated[list[str] | None, Option(metavar="NAME", help="Only cases that use it. Repeats.")] = None
     kind: Kinds = None
@@ -93,11 +95,18 @@ class RunOptions(SpecOptions):
     def spec(self, env: str | None = None, interpreter: str | None = None) -> Spec:
         return replace(super().spec(env, interpreter), cpu_torch=bool(self.torch_backend))
 
-    def plan(self, cases: list[str] | None) -> "Plan":
+    def plan(self, cases: list[str] | None, *, matrix_laws: bool = False, only_laws: bool = False) -> "Plan":
+        from torchrepro.corpus.law_selection import LawSelection
+        from torchrepro.corpus.laws import Laws
         from torchrepro.matrix.plan import Plan
 
         settings = Settings(self.isolation, Limits(self.idle_limit, self.cpu_limit, self.memory_limit), self.device)
-        plan = Plan(open_corpus(self.corpus), tuple(cases or ()), settings, self.jobs, self.require_gpus)
+        corpus = open_corpus(self.corpus)
+        if only_laws:
+            plan = Plan(corpus, None, laws=LawSelection.of(Laws(corpus), cases or ()))
+        else:
+            plan = Plan.of(corpus, cases or (), matrix_laws=matrix_laws)
+        plan = replace(plan, settings=settings, jobs=self.jobs, required_gpus=self.require_gpus)
         return plan.narrowed(self.library or (), self.kind or ())
 
 

@@ -11,11 +11,11 @@ from torchrepro.system.console import printable, tell
 
 
 def report(
-    results: Annotated[list[Path] | None, Argument(help="Results files or folders. Default: ci/results/.")] = None,
+    results: Annotated[list[Path] | None, Argument(help="Results files or folders. Default: those in ci/.")] = None,
     out: options.OutFolder = Path("torchrepro-site"),
     corpus: options.CorpusFolder = None,
 ) -> None:
-    """Build the dashboard, with summary.md, badge.json and results.schema.json beside it.
+    """Build the dashboard, with summary.md, defects.md, badge.json and results.schema.json beside it.
 
     \b
     torchrepro report
@@ -24,10 +24,11 @@ def report(
     from torchrepro.report.dashboard import write_site
     from torchrepro.report.headline import headline
     from torchrepro.report.overview import Overview
-    from torchrepro.results.runs import read_runs
+    from torchrepro.results.files import read_runs
 
     opened = options.open_corpus(corpus)
-    overview = Overview(read_runs(results or [opened.root / "ci" / "results"]), opened)
+    records = [opened.root / "ci" / "results", *sorted(opened.root.glob("ci/laws/*.json"))]
+    overview = Overview(read_runs(results or records), opened)
     write_site(overview, out)
     tell(f"{headline(overview)}\nOpen {(out / 'index.html').absolute().as_uri()}")
 
@@ -44,7 +45,7 @@ def diff(
     """
     from torchrepro.report.differences import describe_differences
     from torchrepro.results.differences import compare
-    from torchrepro.results.runs import read_run
+    from torchrepro.results.files import read_run
 
     differences = compare(read_run(old), read_run(new), options.open_corpus(corpus))
     print(printable("\n".join(describe_differences(differences, old, new, corpus))))

@@ -1,23 +1,32 @@
-"""Commands that run cases."""
+"""Commands that run cases and laws."""
 
-from typing import Annotated
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from torchrepro.cli import options
+from torchrepro.corpus.spec import Spec
+from torchrepro.errors import BadInput
 from torchrepro.system.console import plain_console, tell
 from torchrepro.system.outputs import check_outputs, write_output
+
+if TYPE_CHECKING:
+    from torchrepro.matrix.plan import Plan
+
+Env = Annotated[str | None, Option(metavar="NAME", help="An environment of ci/matrix.toml, or 'own'.")]
+Junit = Annotated[str | None, Option(metavar="FILE", help="Write JUnit XML to FILE.")]
 
 
 @options.with_option_groups
 def run(
     *,
     cases: options.Cases = None,
-    env: Annotated[str | None, Option(metavar="NAME", help="An environment of ci/matrix.toml, or 'own'.")] = None,
+    env: Env = None,
     python: options.Python = None,
     json: options.Json = None,
-    junit: Annotated[str | None, Option(metavar="FILE", help="Write JUnit XML to FILE.")] = None,
+    junit: Junit = None,
     shared: options.RunOptions,
 ) -> None:
     """Run cases in one environment: by default the active one if it has torch, else 'latest'.
@@ -27,11 +36,39 @@ def run(
     torchrepro run --python ~/peft/.venv --library peft --fail-on regression
     torchrepro run --with peft==0.21.3 --with transformers==4.57.6
     """
+    _run_in_one(shared.plan(cases), shared.spec(env, python), json, junit, shared)
+
+
+@options.with_option_groups
+def laws(
+    *,
+    named: Annotated[
+        list[str] | None,
+        Argument(metavar="[LAW[:SUBJECT]]...", help="All, if none is named.", autocompletion=options.case_ids),
+    ] = None,
+    env: Env = None,
+    python: options.Python = None,
+    json: options.Json = None,
+    junit: Junit = None,
+    shared: options.RunOptions,
+) -> None:
+    """Check laws on every architecture, adapter, loop and optimizer that one environment has.
+
+    LAW may be a family, and SUBJECT a kind. Both may hold * and ?.
+
+    \b
+    torchrepro laws adapter --python ~/peft/.venv
+    torchrepro laws '*:causal-llama'
+    torchrepro laws --corpus team-cases
+    """
+    _run_in_one(shared.plan(named, only_laws=True), shared.spec(env, python), json, junit, shared)
+
+
+def _run_in_one(plan: "Plan", spec: Spec, json: str | None, junit: str | None, shared: options.RunOptions) -> None:
     from torchrepro.matrix.one_environment import run_environment
     from torchrepro.report import junit as xml
     from torchrepro.report.terminal import print_conclusion, print_outcomes, print_surprises
 
-    plan, spec = shared.plan(cases), shared.spec(env, python)
     check_outputs(json, junit)
     results = run_environment(spec, plan)
     console = plain_console(stderr="-" in (json, junit))
@@ -50,11 +87,12 @@ def matrix(
     env: options.Envs = None,
     cross: Annotated[list[str] | None, Option(metavar="NAME=V1,V2", help="Try each version. Repeats.")] = None,
     out: options.OutFolder = options.RESULTS_FOLDER,
-    record: Annotated[bool, Option("--record", help="Also write these results to ci/results/.")] = False,
+    record: Annotated[bool, Option("--record", help="Also write these results to ci/results/ and ci/laws/.")] = False,
     all_variants: Annotated[bool, Option("--all-variants", help="Give every variant a row in the grid.")] = False,
+    laws: Annotated[Literal["all", "sample", "none"], Option(help="How much of the laws to run.")] = "all",
     shared: options.RunOptions,
 ) -> None:
-    """Run cases in every environment of ci/matrix.toml, or across versions of your choice.
+    """Run cases and laws in every environment of ci/matrix.toml, or across versions of your choice.
 
     \b
     torchrepro matrix
@@ -67,10 +105,14 @@ def matrix(
     from torchrepro.report.junit import junit
     from torchrepro.report.terminal import print_conclusion, print_matrix
 
-    plan = shared.plan(cases)
-    specs, files = matrix_environments(plan, env or (), cross or (), shared.spec()), ResultFiles(plan, out, record)
+    plan = replace(shared.plan(cases, matrix_laws=laws != "none"), record=record)
+    if plan.laws and laws == "none":
+        raise BadInput("--laws none does not go with the name of a law.")
+    if plan.laws and laws == "sample":
+        plan = replace(plan, laws=replace(plan.laws, sample=True))
+    specs, files = matrix_environments(plan, env or (), cross or (), shared.spec()), ResultFiles(plan, out)
     files.check(specs)
-    runs = [files.save(results, junit(results)) for results in run_environments(specs, plan)]
+    runs = [files.save(results, junit) for results in run_environments(specs, plan)]
     tell(f"JSON and JUnit XML are in {out}\n")
     console = plain_console()
     print_matrix(console, plan, dict(zip(specs, runs, strict=True)), every_variant=all_variants)

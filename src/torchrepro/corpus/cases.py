@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from packaging.requirements import Requirement
 
-from torchrepro.corpus.case_file import KINDS, CaseFile, Variant
+from torchrepro.corpus.case_file import KINDS, CaseFile, Expectation, Variant
 from torchrepro.corpus.libraries import library_named
 from torchrepro.corpus.outcomes import Device, Kind, Outcome
 from torchrepro.corpus.versions import library
@@ -65,9 +65,8 @@ class Case:
         return self.file.gpus or (self.file.ranks if device == Device.CUDA and self.can_use_gpus else 0)
 
     def declared_error(self, outcome: Outcome) -> str | None:
-        """The case file's own words for an error, which stay the same when a library rewords the rest."""
         known = (each for variant in self.variants.values() for each in (variant, *variant.changes))
-        return next((f"raises {each.raises}" for each in known if each.raises and each.describes(outcome)), None)
+        return declared_error(known, outcome)
 
     @property
     def cells(self) -> list["Cell"]:
@@ -97,6 +96,16 @@ class Cell(NamedTuple):
         return (*self.case.file.requires, *self.variant.requires)
 
 
+class AnyCell(Protocol):
+    """A variant of a case, or a law on a subject."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def needs(self) -> tuple[Requirement, ...]: ...
+
+
 @dataclass(frozen=True)
 class Corpus:
     root: Path = BUILT_IN
@@ -108,6 +117,22 @@ class Corpus:
         files = {".".join(path.relative_to(root).with_suffix("").parts): path for root, path in paths}
         cases = {case.module: case.code for case in self.cases.values()}
         return {name: read_text(path) for name, path in files.items()} | cases
+
+    @cached_property
+    def law_folders(self) -> list[Path]:
+        """The built-in laws and the corpus's own. A corpus that has none of its own is only about cases."""
+        has_laws = any(path.parent.name == "subjects" or path.suffix == ".toml" for path in self.root.glob("laws/*/*"))
+        return [root / "laws" for root in dict.fromkeys([BUILT_IN, self.root])] if has_laws else []
+
+    @cached_property
+    def law_modules(self) -> dict[str, str]:
+        paths = (path for folder in self.law_folders for path in sorted(folder.glob("[!.]*/[!.]*.py")))
+        return {f"laws.{path.parent.name}.{path.stem}": read_text(path) for path in paths}
+
+    @cached_property
+    def case_ids(self) -> set[str]:
+        """Without loading any."""
+        return {path.stem for path in self.root.glob("cases/*/*.toml")}
 
     @property
     def matrix_path(self) -> Path:
@@ -121,22 +146,25 @@ class Corpus:
             if path.stem in cases:
                 raise BadInput(f"{path}: the id {path.stem!r} is taken by {cases[path.stem].path}.")
             cases[path.stem] = _load(path)
-        if not cases:
+        if not (cases or self.law_folders):
             raise BadInput(f"{folder}: holds no case. A case is cases/<area>/<id>.toml with <id>.py beside it.")
         return cases
 
     def find(self, typed: str) -> Case:
-        case = self.cases.get(_as_name(typed))
+        case = self.cases.get(as_name(typed))
         if case is None:
-            raise BadInput(f"There is no case {typed!r} in {self.root / 'cases'}. {suggest(typed, self.cases)}")
+            laws = [path.stem for folder in self.law_folders for path in sorted(folder.glob("*/*.toml"))]
+            hint = "It is a law or a defect, which this command does not take." * (as_name(typed) in laws)
+            hint = hint or suggest(typed, [*self.cases, *laws])
+            raise BadInput(f"There is no case {typed!r} in {self.root / 'cases'}. {hint}")
         return case
 
     def find_cell(self, typed: str) -> Cell:
         """Read CASE[:VARIANT], where the variant is `broken` unless named."""
         case_id, _, variant = typed.partition(":")
         case = self.find(case_id)
-        spellings = {_as_name(name): name for name in case.variants}
-        name = variant if variant in case.variants else spellings.get(_as_name(variant or "broken"))
+        spellings = {as_name(name): name for name in case.variants}
+        name = variant if variant in case.variants else spellings.get(as_name(variant or "broken"))
         if name is None:
             raise BadInput(f"{case.path}: there is no variant {variant!r}. {suggest(variant, case.variants)}")
         return Cell(case, name)
@@ -156,19 +184,24 @@ def of_kinds(cases: Iterable[Case], kinds: Iterable[str]) -> list[Case]:
     return [case for case in cases if not wanted or case.file.kind in wanted]
 
 
-def using(cells: list[Cell], names: Iterable[str]) -> list[Cell]:
-    """Those that require any of these libraries, or all if none is named."""
+def libraries_among(cells: Iterable[AnyCell], names: Iterable[str]) -> set[str]:
+    """The libraries that are named, each of which one of the cells must require."""
     known, wanted = libraries_of(cells), {library_named(name) for name in names}
     for name in wanted - set(known):
         raise BadInput(f"--library: none of these cases requires {name!r}. {suggest(name, known)}")
-    return [cell for cell in cells if not wanted or wanted & set(libraries_of([cell]))]
+    return wanted
 
 
-def libraries_of(cells: Iterable[Cell]) -> tuple[str, ...]:
+def libraries_of(cells: Iterable[AnyCell]) -> tuple[str, ...]:
     return tuple(sorted({library(need) for cell in cells for need in cell.needs} - {"python"}))
 
 
-def _as_name(typed: str) -> str:
+def declared_error(known: Iterable[Expectation], outcome: Outcome) -> str | None:
+    """A file's own words for an error, which stay the same when a library rewords the rest."""
+    return next((f"raises {each.raises}" for each in known if each.raises and each.describes(outcome)), None)
+
+
+def as_name(typed: str) -> str:
     return typed.strip().lower().replace("-", "_")
 
 
@@ -198,7 +231,7 @@ def _twin(path: Path) -> Path:
 
 def _load(path: Path) -> Case:
     case = Case(path, load_table(path, CaseFile))
-    functions = _public_functions(case.code_path, case.code)
+    functions = public_functions(case.code_path, case.code)
     unlisted = [name for name in functions if name not in case.variants]
     for name in case.variants:
         if name not in functions:
@@ -212,11 +245,15 @@ def _load(path: Path) -> Case:
     return case
 
 
-def _public_functions(path: Path, code: str) -> list[str]:
+def parse_code(path: Path, code: str) -> ast.Module:
     try:
-        tree = ast.parse(code)
+        return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         raise BadInput(f"{path}: is not valid Python: {str(error).replace('<unknown>, ', '')}.") from None
+
+
+def public_functions(path: Path, code: str) -> list[str]:
+    tree = parse_code(path, code)
     names = [node.name for node in tree.body if isinstance(node, ast.FunctionDef) and not node.name.startswith("_")]
     for name in names:
         if names.count(name) > 1:

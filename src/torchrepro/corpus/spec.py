@@ -33,6 +33,8 @@ class Spec:
     """More packages that may be built from source."""
     cpu_torch: bool = False
     """torch comes from its CPU index, at the lock's version and outside the lock's hashes."""
+    laws: tuple[str, ...] = ()
+    """Those that the matrix runs there, each as LAW[:SUBJECT]."""
 
     def __str__(self) -> str:
         return f"Python {self.python} on {self.date}: {' '.join(map(str, self.packages))}"
@@ -63,6 +65,11 @@ class _SpecTable(Table):
     packages: tuple[Need, ...]
 
 
+class _MatrixTable(_SpecTable):
+    laws: tuple[str, ...] = ()
+
+
+SpecInMatrix = Annotated[Spec, PlainValidator(lambda table: Spec(**dict(_MatrixTable.model_validate(table))))]
 SpecInToml = Annotated[
     Spec,
     PlainValidator(lambda table: Spec(**dict(_SpecTable.model_validate(table))), json_schema_input_type=_SpecTable),

@@ -1,10 +1,12 @@
 """Judge an outcome against what the case file expects of those versions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from torchrepro.corpus.case_file import Change, Expectation, Variant
 from torchrepro.corpus.cases import Cell
+from torchrepro.corpus.law_file import LawException
 from torchrepro.corpus.outcomes import Device, Kind, Outcome
 from torchrepro.corpus.versions import Versions, library, readings, unmet
 
@@ -35,6 +37,12 @@ class Status(StrEnum):
     FALSE_FIX_FAILS = "false fix fails"
     FALSE_FIX_SILENT = "false fix fails silently"
     FALSE_FIX_PASSES = "false fix passes"
+    HOLDS = "holds"
+    KNOWN_DEFECT = "known defect"
+    BY_DESIGN = "by design"
+    UNTRACED = "untraced"
+    VIOLATED = "violated"
+    NO_LONGER_RUNS = "no longer runs"
     SKIPPED = "skipped"
     ERROR = "could not judge"
 
@@ -47,6 +55,8 @@ class Judgement:
     regression: bool = False
     """It fails where it should work, or fails more quietly than it should."""
     warning_missing: bool = False
+    cause: str | None = None
+    """The defect or the case that explains why a law fails."""
 
 
 def judge(cell: Cell, versions: Versions, outcome: Outcome, device: Device = Device.CPU) -> Judgement:
@@ -65,11 +75,11 @@ def judge(cell: Cell, versions: Versions, outcome: Outcome, device: Device = Dev
     else:
         verdict = Verdict.UNCONFIRMED if possible else Verdict.EXPECTED
     unwarned = verdict != Verdict.EXPECTED and not all(each.is_warned_in(outcome) for each in certain + possible)
-    regression = verdict == Verdict.CHANGED and _is_worse(outcome, certain + possible)
+    regression = verdict == Verdict.CHANGED and is_worse(outcome, certain + possible)
     return Judgement(verdict, _status(variant, outcome, matched), expected, regression, unwarned)
 
 
-def _is_worse(outcome: Outcome, expected: list[Expectation]) -> bool:
+def is_worse(outcome: Outcome, expected: list[Expectation]) -> bool:
     if outcome.kind != Kind.OK and any(each.kind == Kind.OK for each in expected):
         return True
     as_quiet = (each.kind == Kind.WRONG and each.is_warned_in(outcome) for each in expected)
@@ -77,13 +87,18 @@ def _is_worse(outcome: Outcome, expected: list[Expectation]) -> bool:
 
 
 def expectations(variant: Variant, versions: Versions, device: str) -> tuple[list[Expectation], list[Expectation]]:
+    return applying(variant, [change for change in variant.changes if change.device in (None, device)], versions)
+
+
+def applying(
+    start: Expectation, changes: Sequence[Change | LawException], versions: Versions
+) -> tuple[list[Expectation], list[Expectation]]:
     """What is expected of these versions, and what else is possible because they lie in an untested range."""
-    changes = [change for change in variant.changes if change.device in (None, device)]
     named = {library(need) for change in changes for need in change.when or ()}
     certain: list[Expectation] = []
     possible: list[Expectation] = []
     for reading in readings(versions, named):
-        last: Expectation = variant
+        last = start
         untested: list[Expectation] = []
         for change in changes:
             if not unmet(change.when or (), reading):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from torchrepro.corpus.cases import Cell, Corpus, libraries_of
+from torchrepro.corpus.cases import AnyCell, Corpus, libraries_of
 from torchrepro.corpus.libraries import follows_torch
 from torchrepro.corpus.spec import Spec
 from torchrepro.environments.cache.build import provide
@@ -25,7 +25,7 @@ from torchrepro.system.subprocesses import require_linux
 
 
 @contextlib.contextmanager
-def open_environment(spec: Spec, corpus: Corpus, cells: Sequence[Cell] = ()) -> Iterator[Environment]:
+def open_environment(spec: Spec, corpus: Corpus, cells: Sequence[AnyCell] = ()) -> Iterator[Environment]:
     require_linux()
     if spec.interpreter:
         yield users_environment(spec.interpreter)
@@ -42,11 +42,11 @@ def open_environment(spec: Spec, corpus: Corpus, cells: Sequence[Cell] = ()) -> 
             yield environment
 
 
-def lock_for(spec: Spec, corpus: Corpus, cells: Sequence[Cell], more: Sequence[Requirement] = ()) -> Lock:
+def lock_for(spec: Spec, corpus: Corpus, cells: Sequence[AnyCell], more: Sequence[Requirement] = ()) -> Lock:
     """From ci/locks/, or else resolved now, with the libraries that the cells need, and `more` of the same date."""
     if spec.locked:
         matrix = MatrixFile(corpus)
-        name, *others = matrix.select([spec.name], {cell.case.id for cell in cells})
+        name, *others = matrix.select([spec.name], {cell.id.partition(":")[0] for cell in cells})
         if others:
             raise BadInput("--env own is for one case here. 'torchrepro matrix --env own' runs each in its own.")
         lock = matrix.lock(name)

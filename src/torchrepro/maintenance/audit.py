@@ -9,8 +9,11 @@ from torchrepro.corpus.cases import Cell, Corpus
 from torchrepro.corpus.outcomes import Kind, Outcome
 from torchrepro.corpus.spec import Spec
 from torchrepro.environments.choose import open_environment
+from torchrepro.environments.resolve.matrix_file import MatrixFile
 from torchrepro.errors import BadInput, CouldNotRun, suggest
-from torchrepro.matrix.one_environment import for_each_cell
+from torchrepro.maintenance.law_audit import LAW_PARTS, audit_laws
+from torchrepro.matrix.plan import Plan
+from torchrepro.matrix.pool import for_each
 from torchrepro.runner.preloads import Preloads
 from torchrepro.runner.settings import Isolation, Limits, Settings
 from torchrepro.runner.supervision import outcome_of, supervise
@@ -24,10 +27,21 @@ _SABOTAGED = "UserWarning: sabotaged by the audit"
 """What fixtures/sabotage.py warns of, each time that it takes the place of `backward` or `step`."""
 
 
-def audit(corpus: Corpus, spec: Spec, cells: Sequence[Cell], parts: Sequence[str]) -> Iterator[str]:
+def audit(plan: Plan, spec: Spec, parts: Sequence[str]) -> Iterator[str]:
     """Each finding. No surprise is run again here: that would hide what the audit looks for."""
-    for name in set(parts) - set(_PARTS):
-        raise BadInput(f"--part: there is no part {name!r}. {suggest(name, _PARTS)}")
+    if plan.laws and plan.laws_by_matrix:
+        matrix = MatrixFile(plan.corpus)
+        plan = plan.for_environment(matrix.entries.get(matrix.select([spec.name])[0], spec))
+    known = [*(_PARTS if plan.cells else ()), *(LAW_PARTS if plan.laws else ())]
+    for name in set(parts) - set(known):
+        raise BadInput(f"--part: there is no part {name!r}. {suggest(name, known)}")
+    if plan.cells and set(parts or _PARTS) & set(_PARTS):
+        yield from _audit_cases(plan.corpus, spec, plan.cells, parts)
+    if plan.laws and set(parts or LAW_PARTS) & set(LAW_PARTS):
+        yield from audit_laws(plan.laws, spec, parts)
+
+
+def _audit_cases(corpus: Corpus, spec: Spec, cells: Sequence[Cell], parts: Sequence[str]) -> Iterator[str]:
     with open_environment(spec, corpus, cells) as environment, served_workspace(corpus, environment) as workspace:
         first = _run(workspace, cells)
         ran = [cell for cell in cells if first[cell.id].kind != Kind.SKIPPED]
@@ -63,8 +77,8 @@ class _Audit:
     def export(self) -> Iterator[str]:
         broken = [cell for cell in self.cells if cell.name == "broken"]
         tell(f"{len(broken)} broken variants as exported scripts.")
-        for name, outcome in for_each_cell(self.workspace, broken, self._run_exported).items():
-            first = self.first[name]
+        for cell, outcome in zip(broken, for_each(self.workspace, broken, self._run_exported), strict=True):
+            name, first = cell.id, self.first[cell.id]
             # A script has no runner to unwrap a failed check or a rank's error, so it holds their text.
             if first.message[:200] not in outcome.message or (outcome.kind == Kind.OK) != (first.kind == Kind.OK):
                 yield f"{name}: gave '{first}', and exported '{outcome}'"
@@ -94,6 +108,5 @@ _PARTS = {part.__name__: part for part in (_Audit.shuffled, _Audit.sabotage, _Au
 def _run(
     workspace: Workspace, cells: Sequence[Cell], isolation: Isolation = Isolation.FORK, *, sabotage: bool = False
 ) -> dict[str, Outcome]:
-    return for_each_cell(
-        workspace, cells, lambda cell: run_variant(workspace, cell, Settings(isolation), sabotage=sabotage)
-    )
+    done = for_each(workspace, cells, lambda cell: run_variant(workspace, cell, Settings(isolation), sabotage=sabotage))
+    return {cell.id: outcome for cell, outcome in zip(cells, done, strict=True)}

@@ -11,7 +11,7 @@ from torchrepro.bisect.ranges.commits import newest_commit
 from torchrepro.bisect.ranges.pins import over_pins
 from torchrepro.bisect.run import Bisection
 from torchrepro.bisect.summary import Summary
-from torchrepro.bisect.targets import CaseTarget
+from torchrepro.bisect.targets import open_cell
 from torchrepro.corpus.spec import Spec
 from torchrepro.environments.arguments import today
 from torchrepro.environments.lock import Lock
@@ -26,7 +26,8 @@ from torchrepro.matrix.saving import ResultFiles
 from torchrepro.report.junit import junit
 from torchrepro.report.nightly import nightly_report
 from torchrepro.results.differences import Differences, compare
-from torchrepro.results.runs import Run, exit_code, read_run
+from torchrepro.results.files import read_law_record, read_run
+from torchrepro.results.runs import Run, exit_code
 from torchrepro.system.console import tell
 from torchrepro.system.outputs import require_output, write_output_file
 
@@ -45,12 +46,15 @@ class Nightly:
     def run(self) -> tuple[str, Exit]:
         """The report, which is also written to `out`."""
         require_output(self.out / "report.md")
-        old = self._baseline()
+        baseline = self._baseline()
         new = self._run_today("main" if self.branches else "nightly", (), self.branches)
+        ran = {result.id for result in new.results}
+        old = baseline.model_copy(update={"results": [result for result in baseline.results if result.id in ran]})
+        folder = self.out if self.plan.cells else self.out / "laws"
         # The baseline stays out of the folder's top, which is what gets kept as history.
-        paths = self.out / "baseline" / f"{old.environment.name}.json", self.out / f"{new.environment.name}.json"
+        paths = self.out / "baseline" / f"{old.environment.name}.json", folder / f"{new.environment.name}.json"
         write_output_file(paths[0], old.to_json())
-        ResultFiles(self.plan, self.out).save(new, junit(new))
+        ResultFiles(self.plan, self.out).save(new, junit)
         differences = compare(old, new, self.plan.corpus)
         # A development version is on no index, so there are no releases to search.
         cells = [] if self.branches else _to_bisect(differences)[: self.bisections]
@@ -59,12 +63,13 @@ class Nightly:
         return text, max(exit_code(new.results), differences.exit_code)
 
     def _baseline(self) -> Run:
-        chosen = {cell.id for cell in self.plan.cells}
         if self.baseline_with:
             return self._run_today("baseline", self.baseline_with)
         matrix = MatrixFile(self.plan.corpus)
-        record = read_run(matrix.place("results", matrix.select(["latest"])[0], ".json"))
-        return record.model_copy(update={"results": [result for result in record.results if result.id in chosen]})
+        name = matrix.select(["latest"])[0]
+        laws = read_law_record(self.plan.corpus, name) if self.plan.laws else None
+        record = laws if laws and not self.plan.cells else read_run(matrix.place("results", name, ".json"))
+        return record.model_copy(update={"results": record.of_cases().results + (laws.results if laws else [])})
 
     def _run_today(self, series: str, more: Sequence[Requirement], branches: Sequence[str] = ()) -> Run:
         def lock_of(spec: Spec) -> Lock:
@@ -84,7 +89,7 @@ class Nightly:
         """The answer, or why there is none."""
         tell(f"Bisecting {cell}.")
         try:
-            target = CaseTarget(self.plan.corpus, self.plan.corpus.find_cell(cell), self.plan.settings.limits)
+            target = open_cell(cell, self.plan.corpus, self.plan.settings.limits)
             return Bisection(
                 target, over_pins(*(Side(str(path), read_pin_file(path)) for path in (old, new))), repeats=1
             ).run()
@@ -93,7 +98,7 @@ class Nightly:
 
 
 def _to_bisect(differences: Differences) -> list[str]:
-    """One cell a case, as its others mostly have the same cause. Surprises first."""
+    """One cell a case or law, as its others mostly have the same cause. Surprises first."""
     first: dict[str, str] = {}
     for pair in sorted(differences.changed, key=lambda pair: not pair.new.verdict.surprising):
         first.setdefault(pair.new.case, pair.new.id)

@@ -26,7 +26,7 @@ def matrix_environments(plan: Plan, names: Sequence[str], crosses: Sequence[str]
     for name in chosen:
         if name not in (*matrix.entries, *cases):
             raise BadInput(f"--env {name} is for that case alone, which is not among those named.")
-    return [replace(common, name=name, locked=True) for name in chosen]
+    return [replace(common, name=name, locked=True, laws=matrix.entries.get(name, common).laws) for name in chosen]
 
 
 def is_for_one_case(spec: Spec, corpus: Corpus) -> bool:

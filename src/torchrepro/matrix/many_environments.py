@@ -5,6 +5,7 @@ import itertools
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 
+from torchrepro.corpus.laws import LawCell
 from torchrepro.corpus.outcomes import Kind, Outcome
 from torchrepro.corpus.spec import Spec
 from torchrepro.environments.cache.build import is_built, provide
@@ -29,7 +30,7 @@ _UNUSABLE = Outcome(Kind.ERROR, "the environment could not be used")
 def run_environments(specs: Sequence[Spec], plan: Plan, lock_of: Callable[[Spec], Lock] | None = None) -> Iterator[Run]:
     """One after another. While one runs, the next is built or, if it is built, its libraries are imported."""
     require_linux()
-    lock_of = lock_of or (lambda spec: lock_for(spec, plan.corpus, plan.cells))
+    lock_of = lock_of or (lambda spec: lock_for(spec, plan.corpus, plan.for_environment(spec).outline))
     jobs = [_Job(spec, plan, lock_of) for spec in specs]
     announce_downloads(job.lock for job in jobs if job.lock)
     with contextlib.ExitStack() as unfinished:
@@ -49,7 +50,7 @@ class _Job:
     def __init__(self, spec: Spec, plan: Plan, lock_of: Callable[[Spec], Lock]) -> None:
         self.spec, self.resources = spec, contextlib.ExitStack()
         self.lock: Lock | None = None
-        self._plan = plan.only(spec.name) if is_for_one_case(spec, plan.corpus) else plan
+        self._plan = plan.only(spec.name) if is_for_one_case(spec, plan.corpus) else plan.for_environment(spec)
         self._builder: subprocess.Popen[bytes] | None = None
         self._workspace: Workspace | None = None
         self._failure: Exception | None = None
@@ -92,4 +93,8 @@ class _Job:
         )
         outcome = _IMPOSSIBLE if impossible else _UNUSABLE
         info = info.model_copy(update={"impossible" if impossible else "error": str(self._failure)})
-        return self._plan.run_of(info, [Result.of(cell, {}, outcome) for cell in self._plan.cells])
+        results = [
+            Result.of_law(cell, {}, outcome) if isinstance(cell, LawCell) else Result.of(cell, {}, outcome)
+            for cell in self._plan.outline
+        ]
+        return self._plan.run_of(info, results)

@@ -1,19 +1,23 @@
-"""A pytest plugin that makes every cell a test item: `pytest cases -k lora -n auto --env latest`."""
+"""A pytest plugin that makes every cell a test item: `pytest cases -k lora -n auto --env latest`, or `pytest laws`."""
 
 import contextlib
 import pickle
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from torchrepro.corpus.cases import Cell, Corpus, libraries_of
+from torchrepro.corpus.cases import AnyCell, Cell, Corpus, libraries_of
+from torchrepro.corpus.law_selection import LawSelection
+from torchrepro.corpus.laws import LawCell, Laws
 from torchrepro.corpus.verdicts import Verdict
 from torchrepro.environments.arguments import read_spec
 from torchrepro.environments.choose import open_environment
 from torchrepro.errors import Exit, TorchreproError
+from torchrepro.matrix.laws import LawsInEnvironment, Listed
 from torchrepro.matrix.one_cell import run_cell
 from torchrepro.results.runs import Result, exit_code
 from torchrepro.runner.settings import Isolation, Settings
@@ -28,6 +32,20 @@ class Job:
     workspace: Workspace | None
     """None when pytest only collects."""
     settings: Settings
+    listed: Listed
+    """The cells of the laws, if those were asked for."""
+
+    def run(self, cell: Cell | LawCell) -> Result:
+        assert self.workspace is not None
+        if isinstance(cell, Cell):
+            return run_cell(self.workspace, cell, self.settings)
+        obstacle = self.listed.obstacles.get(cell.id)
+        return self._laws.judge(cell, obstacle) if obstacle else self._laws.run_batch([cell])[0]
+
+    @cached_property
+    def _laws(self) -> LawsInEnvironment:
+        assert self.workspace is not None
+        return LawsInEnvironment(self.workspace, LawSelection(Laws(Corpus(self.root)), ()), self.settings)
 
 
 _PROPERTY = "torchrepro"
@@ -51,7 +69,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     if hasattr(config, "workerinput"):
         if _PROPERTY in config.workerinput:
             config.pluginmanager.register(_Cases(pickle.loads(config.workerinput[_PROPERTY]), resources))
-    elif _asks_for_cases(config):
+    elif _asks_for(config, "cases") or _asks_for_laws(config):
         with _exiting_on_error():
             config.pluginmanager.register(_Cases(resources.enter_context(_job_from_options(config)), resources))
 
@@ -64,8 +82,12 @@ def _exiting_on_error() -> Iterator[None]:
         pytest.exit(str(error), error.exit_code)
 
 
-def _asks_for_cases(config: pytest.Config) -> bool:
-    folder = config.rootpath / "cases"
+def _asks_for_laws(config: pytest.Config) -> bool:
+    return _asks_for(config, "laws") and bool(Corpus(config.rootpath).law_folders)
+
+
+def _asks_for(config: pytest.Config, name: str) -> bool:
+    folder = config.rootpath / name
     paths = [(config.invocation_params.dir / argument.partition("::")[0]).resolve() for argument in config.args]
     return folder.is_dir() and any(path.is_relative_to(folder) or folder.is_relative_to(path) for path in paths)
 
@@ -74,12 +96,15 @@ def _asks_for_cases(config: pytest.Config) -> bool:
 def _job_from_options(config: pytest.Config) -> Iterator[Job]:
     corpus, option = Corpus(config.rootpath), config.option
     cells, settings = corpus.select(), Settings(Isolation(option.isolation))
-    if option.collectonly:
-        yield Job(corpus.root, None, settings)
+    laws = LawSelection.of(Laws(corpus)) if _asks_for_laws(config) else None
+    if option.collectonly and not laws:  # Only an environment can list subjects.
+        yield Job(corpus.root, None, settings, Listed())
         return
     spec = read_spec(option.env, option.python, option.specs, option.as_of, option.python_version)
-    with open_environment(spec, corpus, cells) as environment, served_workspace(corpus, environment) as workspace:
-        yield Job(corpus.root, workspace, settings)
+    outline: list[AnyCell] = [*cells, *(laws.outline if laws else ())]
+    with open_environment(spec, corpus, outline) as environment, served_workspace(corpus, environment) as workspace:
+        listed = LawsInEnvironment(workspace, laws, settings).list_cells() if laws else Listed()
+        yield Job(corpus.root, workspace, settings, listed)
 
 
 class _Cases:
@@ -87,7 +112,11 @@ class _Cases:
 
     def __init__(self, job: Job, resources: contextlib.ExitStack) -> None:
         self.job, self.resources = job, resources
-        self.cells = {case.path: case.cells for case in Corpus(job.root).cases.values()}
+        self.cells: dict[Path, list[Cell | LawCell]] = {c.path: [*c.cells] for c in Corpus(job.root).cases.values()}
+        for cell in job.listed.cells:
+            # A built-in law has no file in a team's corpus, so its cells go under the file of their subject.
+            is_here = cell.law.path.is_relative_to(job.root / "laws")
+            self.cells.setdefault(cell.law.path if is_here else cell.listings[0].path, []).append(cell)
         self.results: list[Result] = []
 
     def pytest_report_header(self) -> str | None:
@@ -101,14 +130,14 @@ class _Cases:
         node.workerinput[_PROPERTY] = pickle.dumps(self.job)
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-        if file_path not in self.cells:
+        if file_path not in self.cells or (file_path.suffix == ".py" and parent.session.isinitpath(file_path)):
             return None
         return _CaseFile.from_parent(parent, path=file_path, job=self.job, cells=self.cells[file_path])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
         """A case's .py file stands for the case. Imported here, it would bring torch into the host."""
-        cells = self.cells.get(module_path.with_suffix(".toml"))
+        cells = self.cells.get(module_path.with_suffix(".toml"), self.cells.get(module_path))
         if cells is None:
             return None
         named = parent.session.isinitpath(module_path)
@@ -116,7 +145,7 @@ class _Cases:
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         """Those that need no server go first, and so run while it imports."""
-        items.sort(key=lambda item: not (isinstance(item, _CellItem) and item.cell.case.file.fresh))
+        items.sort(key=lambda item: not (isinstance(item, _CellItem) and item.is_fresh))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call" and (text := dict(report.user_properties).get(_PROPERTY)):
@@ -132,24 +161,28 @@ class _Cases:
 
 
 class _CaseFile(pytest.File):
-    def __init__(self, *, job: Job, cells: list[Cell], **node: Any) -> None:
+    def __init__(self, *, job: Job, cells: list[Cell | LawCell], **node: Any) -> None:
         super().__init__(**node)
         self.job, self.cells = job, cells
 
     def collect(self) -> Iterable[pytest.Item]:
         for cell in self.cells:
-            yield _CellItem.from_parent(self, name=cell.name, job=self.job, cell=cell)
+            owner, _, name = cell.id.partition(":")
+            yield _CellItem.from_parent(
+                self, name=name if owner == self.path.stem else cell.id, job=self.job, cell=cell
+            )
 
 
 class _CellItem(pytest.Item):
-    def __init__(self, *, job: Job, cell: Cell, **node: Any) -> None:
+    def __init__(self, *, job: Job, cell: Cell | LawCell, **node: Any) -> None:
         super().__init__(**node)
         self.job, self.cell = job, cell
-        self.extra_keyword_matches |= {*libraries_of([cell]), cell.variant.role, cell.case.file.title}
+        self.is_fresh = isinstance(cell, Cell) and cell.case.file.fresh
+        words = (cell.variant.role, cell.case.file.title) if isinstance(cell, Cell) else ("law", cell.law.file.title)
+        self.extra_keyword_matches |= {*libraries_of([cell]), *words}
 
     def runtest(self) -> None:
-        assert self.job.workspace is not None
-        result = run_cell(self.job.workspace, self.cell, self.job.settings)
+        result = self.job.run(self.cell)
         self.user_properties.append((_PROPERTY, result.model_dump_json()))
         comparison = f"{result.status}\nexpected: {result.expected}\nobserved: {result.observed}"
         if result.verdict == Verdict.SKIPPED:

@@ -1,7 +1,7 @@
 """The corpus itself, as `list` and `show` print it."""
 
+import functools
 import json
-import textwrap
 from collections.abc import Collection
 
 from rich.console import Console
@@ -9,6 +9,7 @@ from rich.text import Text
 
 from torchrepro.corpus.case_file import KINDS
 from torchrepro.corpus.cases import Case
+from torchrepro.report.paragraphs import print_paragraph
 from torchrepro.system.console import one_line, printable
 
 
@@ -41,14 +42,7 @@ def print_list(console: Console, cases: Collection[Case]) -> None:
 
 
 def print_case(console: Console, case: Case) -> None:
-    wrapper = textwrap.TextWrapper(
-        min(console.width, 100) - 2, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
-    )
-
-    def paragraph(text: str, indent: str = "") -> None:
-        lines = wrapper.wrap(printable(one_line(text)))
-        console.print(textwrap.indent("\n".join(lines), indent))
-
+    paragraph = functools.partial(print_paragraph, console)
     file = case.file
     console.print(printable(f"{case.id}: {file.title}{_tags(case)}\n"), style="bold")
     paragraph(

@@ -9,9 +9,11 @@ from typing import Any
 
 from torchrepro.corpus.boundaries import read_proofs
 from torchrepro.corpus.case_file import KINDS
+from torchrepro.corpus.laws import Laws
 from torchrepro.corpus.libraries import SHOWN
 from torchrepro.corpus.verdicts import Status, Verdict
 from torchrepro.report.code_listings import listings
+from torchrepro.report.defects import live_defects
 from torchrepro.report.grid import LOOKS
 from torchrepro.report.headline import headline
 from torchrepro.report.overview import Overview, Row
@@ -44,6 +46,8 @@ def write_site(overview: Overview, out: Path) -> None:
         **{path.name: read_text(path) for path in (_HERE / "static").iterdir()},
         **{f"cases/{row.id}.html": page.render(row=row, root="../", **_about(overview, row)) for row in rows},
     }
+    if released := [run for run in overview.law_runs.values() if not run.environment.development]:
+        files["defects.md"] = live_defects(released[-1], Laws(overview.corpus))
     for name in files:  # All or nothing.
         require_output(out / name)
     for name, text in files.items():

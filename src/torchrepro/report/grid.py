@@ -30,6 +30,12 @@ LOOKS = {
     Status.FALSE_FIX_FAILS: Look("fails", "f", "yellow"),
     Status.FALSE_FIX_SILENT: Look("no help", "s", "magenta"),
     Status.FALSE_FIX_PASSES: Look("harmless", "p", "green"),
+    Status.HOLDS: Look("holds", "h", "green"),
+    Status.KNOWN_DEFECT: Look("defect", "d", "yellow"),
+    Status.BY_DESIGN: Look("by design", "b", "green"),
+    Status.UNTRACED: Look("untraced", "u", "yellow"),
+    Status.VIOLATED: Look("violated", "V", "red"),
+    Status.NO_LONGER_RUNS: Look("lost", "L", "red"),
     Status.SKIPPED: Look("-", "-", "dim"),
     Status.ERROR: Look("error", "E", "red"),
 }

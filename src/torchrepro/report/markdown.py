@@ -23,9 +23,9 @@ def text(words: str) -> str:
     return " ".join(w if re.fullmatch(plain, w) else code(bare, in_table=True) + w[len(bare) :] for bare, w in pairs)
 
 
-def block(text: str) -> str:
+def block(text: str, language: str = "") -> str:
     fence = "`" * max(3, _longest_ticks(text) + 1)
-    return f"{fence}\n{printable(text)}\n{fence}"
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 
 def within(limit: int, parts: Iterable[str], separator: str, rest: str) -> str:

@@ -77,8 +77,9 @@ class Notice:
 class Overview:
     def __init__(self, runs: Sequence[Run], corpus: Corpus) -> None:
         self.corpus = corpus
-        self.runs = _in_time_order(runs)
-        """By a name that is unique."""
+        self.runs = _in_time_order([run.of_cases() for run in runs if run.of_cases().results or not run.results])
+        """Those of cases, by a name that is unique."""
+        self.law_runs = _in_time_order([run.of_laws() for run in runs if run.of_laws().results])
         self.rows: dict[str, Row] = {}
         for name, run in self.runs.items():
             for result in run.results:
@@ -163,7 +164,9 @@ class Overview:
 
     @cached_property
     def verdicts(self) -> Counter[Verdict]:
-        return Counter(result.verdict for name in (*self.released, *self.own) for result in self.runs[name].results)
+        runs = [self.runs[name] for name in (*self.released, *self.own)]
+        runs += [run for run in self.law_runs.values() if not run.environment.development]
+        return Counter(result.verdict for run in runs for result in run.results)
 
 
 def _date(info: RunInfo) -> datetime.date:

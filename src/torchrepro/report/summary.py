@@ -37,7 +37,13 @@ def _lines(overview: Overview) -> Iterator[str]:
     for name in (*overview.columns, *overview.own):
         run = overview.runs[name]
         yield f"| {code(name, in_table=True)} | {code(describe_versions(run), in_table=True)} | {tally(run.results)} |"
-    yield "\n### Surprises\n" + ("" if overview.surprises or overview.unbuilt else "\nNone.")
+    for name, run in overview.law_runs.items():
+        versions = code(describe_versions(run), in_table=True)
+        yield f"| {code(name, in_table=True)}, laws | {versions} | {tally(run.results)} |"
+    of_laws = [(name, r) for name, run in overview.law_runs.items() for r in run.results if r.verdict.surprising]
+    yield "\n### Surprises\n" + ("" if overview.surprises or overview.unbuilt or of_laws else "\nNone.")
+    yield from (f"- {code(r.id)} on {code(name)}: {code(brief(r))}" for name, r in of_laws[:_MOST_NOTICES])
+    yield from [f"- and {len(of_laws) - _MOST_NOTICES} more cells of laws"] * (len(of_laws) > _MOST_NOTICES)
     for info in overview.unbuilt:
         yield f"- {code(info.name)} could not run: {code((info.error or '')[:500])}"
     yield from _notices(overview.surprises)

@@ -4,21 +4,22 @@ import datetime
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from torchrepro.corpus.case_file import Role
 from torchrepro.corpus.cases import Cell
+from torchrepro.corpus.law_verdicts import judge_law
+from torchrepro.corpus.laws import LawCell
 from torchrepro.corpus.libraries import versions_in_use
 from torchrepro.corpus.outcomes import Device, Kind, Outcome
 from torchrepro.corpus.verdicts import Status, Verdict, judge
 from torchrepro.corpus.versions import Versions
 from torchrepro.environments.environment import Environment
-from torchrepro.errors import BadInput, Exit
+from torchrepro.errors import Exit
 from torchrepro.system.console import one_line
-from torchrepro.system.documents import Document, Record, read_document
+from torchrepro.system.documents import Document, Record
 
 Name = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=200)]
 """It becomes part of file names and commands."""
@@ -30,7 +31,7 @@ _DATED_NAME = re.compile(r"(.*)-\d{4}-\d\d-\d\d")
 class Result(Record):
     case: Name
     variant: Name
-    role: Role
+    role: Role | Literal["law"]
     outcome: Kind
     message: str
     verdict: Verdict
@@ -45,6 +46,7 @@ class Result(Record):
     )
     warnings: list[str] | None = Field(default=None, description="Those that the case file names and that appeared.")
     warning_missing: Literal[True] | None = None
+    cause: str | None = Field(default=None, description="The defect or the case that explains why a law fails.")
     rank: int | None = None
     device: Device | None = Field(default=None, description="Given where the variant ran on GPUs.")
     simulated: str | None = None
@@ -74,6 +76,24 @@ class Result(Record):
             detail=outcome.detail or None if judgement.verdict.surprising else None,
         )
 
+    @classmethod
+    def of_law(cls, cell: LawCell, versions: Versions, outcome: Outcome, *, ran_before: bool = False) -> Self:
+        judgement = judge_law(cell, versions, outcome, ran_before=ran_before)
+        return cls(
+            case=cell.law.id,
+            variant=cell.subject,
+            role="law",
+            outcome=outcome.kind,
+            message=outcome.message,
+            verdict=judgement.verdict,
+            status=judgement.status,
+            expected=None if judgement.verdict == Verdict.EXPECTED else judgement.expected or None,
+            regression=judgement.regression or None,
+            cause=judgement.cause,
+            rank=outcome.rank,
+            detail=outcome.detail or None if judgement.verdict.surprising else None,
+        )
+
     @property
     def id(self) -> str:
         return f"{self.case}:{self.variant}"
@@ -90,6 +110,7 @@ def _rough_status(given: dict[str, Any]) -> Status:
         return Status.SKIPPED if kind == Kind.SKIPPED else Status.ERROR
     good, bad = {
         "fix": (Status.FIX_WORKS, Status.FIX_STOPPED_WORKING),
+        "law": (Status.HOLDS, Status.VIOLATED),
         "false_fix": (Status.FALSE_FIX_PASSES, Status.FALSE_FIX_FAILS),
     }.get(given.get("role", ""), (Status.FIXED_UPSTREAM, Status.REPRODUCES))
     if kind != Kind.OK and bad == Status.REPRODUCES and given.get("verdict") == Verdict.CHANGED:
@@ -138,7 +159,14 @@ class Run(Document):
     """What every variant did in one environment."""
 
     environment: RunInfo
+    subjects: dict[str, list[str]] | None = Field(default=None, description="Those of the laws, by their listing.")
     results: list[Result]
+
+    def of_cases(self) -> Self:
+        return self.model_copy(update={"subjects": None, "results": [r for r in self.results if r.role != "law"]})
+
+    def of_laws(self) -> Self:
+        return self.model_copy(update={"results": [result for result in self.results if result.role == "law"]})
 
     def for_the_record(self, earlier: "Run | None", order: Sequence[str]) -> Self:
         """With the results of an earlier record for the variants in `order` that did not run this time.
@@ -149,23 +177,6 @@ class Run(Document):
         known = {result.id: result for result in (*(earlier.results if earlier and same else ()), *self.results)}
         bare = [known[name].model_copy(update={"detail": None, "note": None}) for name in order if name in known]
         return self.model_copy(update={"results": bare})
-
-
-def read_run(path: Path) -> Run:
-    return read_document(path, Run, "results")
-
-
-def read_runs(paths: Sequence[Path]) -> list[Run]:
-    """From files, and from the JSON files in folders."""
-    files = [file for path in paths for file in (_json_files(path) if path.is_dir() else [path])]
-    return [read_run(file) for file in {file.resolve(): file for file in files}.values()]
-
-
-def _json_files(folder: Path) -> list[Path]:
-    files = sorted(path for path in folder.rglob("*") if path.suffix.lower() == ".json")
-    if not files:
-        raise BadInput(f"{folder}: holds no results file. 'torchrepro matrix --out {folder}' writes them.")
-    return files
 
 
 def exit_code(results: Collection[Result], *, only_regressions: bool = False) -> Exit:

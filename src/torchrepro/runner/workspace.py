@@ -150,8 +150,9 @@ def open_workspace(corpus: Corpus, environment: Environment) -> Iterator[Workspa
     """On leaving, it raises if the environment's files have changed, as no outcome can then be trusted."""
     with empty_workspace(environment) as workspace:
         # Copies, so that an edit during the run changes nothing and a read-only install gets bytecode.
-        # As a regular package, our `cases` wins over any other of that name in the environment.
-        for module, source in (corpus.modules | {"cases.__init__": ""}).items():
+        # As regular packages, our `cases` and `laws` win over any others of those names in the environment.
+        packages = {"cases.__init__": ""} | ({"laws.__init__": ""} if corpus.law_folders else {})
+        for module, source in (corpus.modules | corpus.law_modules | packages).items():
             copy = workspace.code / f"{module.replace('.', '/')}.py"
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_text(source, encoding="utf-8")

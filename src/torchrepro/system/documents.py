@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -30,6 +30,11 @@ D = TypeVar("D", bound=Document)
 
 
 def read_document(path: Path, model: type[D], kind: str, limit: int = SIZE_LIMIT) -> D:
+    return as_document(path, read_json(path, kind, limit), model, kind)
+
+
+def read_json(path: Path, kind: str, limit: int = SIZE_LIMIT) -> dict[str, Any]:
+    """Of a format that this release can read."""
     try:
         data = json.loads(read_text(path, limit))
     except (ValueError, RecursionError) as error:
@@ -39,6 +44,10 @@ def read_document(path: Path, model: type[D], kind: str, limit: int = SIZE_LIMIT
         raise BadInput(f"{path}: is not a {kind} file of torchrepro: it has no 'schema' number.")
     if version > FORMAT:
         raise BadInput(f"{path}: has format {version}, and this torchrepro reads up to {FORMAT}. Upgrade torchrepro.")
+    return dict(data)
+
+
+def as_document(path: Path, data: dict[str, Any], model: type[D], kind: str) -> D:
     try:
         return model.model_validate(data)
     except ValidationError as error:

@@ -24,6 +24,7 @@ _OURS = [
     r"## torchrepro\n\n\| environment \|",
     r"## `(nightly|main)-[\d-]+` against `",
     r"### .*\nTo repeat it with torchrepro:\n\n`+\ntorchrepro bisect [^\n]*\n`+\n\Z",
+    r"# Live defects\n\n`torchrepro report` writes this page",
     r"# Python 3\.\d+ on \d{4}-\d\d-\d\d: ",
 ]
 

@@ -10,7 +10,7 @@ from typing import Annotated
 from pydantic import Field, field_validator
 
 from torchrepro.corpus.cases import Corpus
-from torchrepro.corpus.spec import Spec, SpecInToml
+from torchrepro.corpus.spec import Spec, SpecInMatrix
 from torchrepro.environments.lock import Lock
 from torchrepro.errors import BadInput, suggest
 from torchrepro.system.files import read_text
@@ -22,7 +22,7 @@ OWN = "own"
 
 
 class _Entries(Table):
-    environments: Annotated[dict[str, SpecInToml], Field(min_length=1)]
+    environments: Annotated[dict[str, SpecInMatrix], Field(min_length=1)]
 
     @field_validator("environments")
     @classmethod

@@ -10,7 +10,8 @@ from typing import IO
 
 from . import imports, protocol
 
-_LISTS = ("imports", "warnings", "opened")
+_LISTS = ("imports", "warnings", "opened", "outcomes")
+_OURS = ("cases", "fixtures", "laws")
 _MOST_WARNINGS = 500
 
 
@@ -60,7 +61,7 @@ class EventLog:
             elif module not in (__name__, imports.__name__) and not str(module).startswith(("importlib", "_frozen")):
                 importing = None
             frame = frame.f_back
-        if outermost and outermost not in self._imports and outermost.partition(".")[0] not in ("cases", "fixtures"):
+        if outermost and outermost not in self._imports and outermost.partition(".")[0] not in _OURS:
             self._imports.add(outermost)
             self.write({"imports": outermost})
 

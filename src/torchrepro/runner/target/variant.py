@@ -10,7 +10,7 @@ import os
 import sys
 import traceback
 
-from . import command, imports, protocol, script
+from . import command, imports, laws, protocol, script
 from .event_log import EventLog
 
 
@@ -23,6 +23,8 @@ def run(request: protocol.Message, events: EventLog) -> None:
     pid = os.getpid()
     if "command" in request:
         account = command.attempt(request)
+    elif "laws" in request:
+        account = laws.attempt(request, events)
     else:
         account = script.attempt(request, events) if "script" in request else _attempt(request)
     if os.getpid() != pid:  # A fork of its own came back here, and does not speak for it.

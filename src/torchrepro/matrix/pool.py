@@ -1,0 +1,41 @@
+"""Do the same to many things in a workspace, one on each core at a time, and show the progress."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from typing import TypeVar
+
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from torchrepro.runner.workspace import Workspace
+from torchrepro.system.console import notices, tell
+
+Item = TypeVar("Item")
+T = TypeVar("T")
+
+
+def for_each(
+    workspace: Workspace,
+    items: Sequence[Item],
+    run: Callable[[Item], T],
+    jobs: int | None = None,
+    what: str = "variants",
+) -> list[T]:
+    """The threads only wait: the work is done by the workspace's processes."""
+    name, last_told = workspace.environment.name, time.monotonic()
+    columns = TextColumn(name, markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    progress = Progress(*columns, console=notices(), transient=True, disable=not notices().is_terminal)
+    with progress, ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0))) as pool:
+        try:
+            futures = [pool.submit(run, item) for item in items]
+            for done, future in enumerate(progress.track(as_completed(futures), len(items)), start=1):
+                future.result()
+                if progress.disable and time.monotonic() - last_told > 15:  # A log cannot show a moving bar.
+                    last_told = time.monotonic()
+                    tell(f"{name}: {done} of {len(items)} {what}")
+        except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
+            workspace.stop()
+            raise
+    return [future.result() for future in futures]

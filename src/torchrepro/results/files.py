@@ -1,0 +1,57 @@
+"""Read results files of either form: a whole run, or the record of the laws."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from torchrepro.corpus.cases import BUILT_IN, Corpus
+from torchrepro.corpus.laws import LawCell
+from torchrepro.errors import BadInput
+from torchrepro.results.law_records import LawRecord
+from torchrepro.results.runs import Run
+from torchrepro.system.documents import as_document, read_json
+
+
+def read_run(path: Path) -> Run:
+    data = read_json(path, "results")
+    if "laws" in data:
+        return as_document(path, data, LawRecord, "results").to_run()
+    return as_document(path, data, Run, "results")
+
+
+def read_runs(paths: Sequence[Path]) -> list[Run]:
+    """From files, and from the JSON files in folders."""
+    files = [file for path in paths for file in (_json_files(path) if path.is_dir() else [path])]
+    return [read_run(file) for file in {file.resolve(): file for file in files}.values()]
+
+
+def law_record_path(corpus: Corpus, environment: str) -> Path:
+    return corpus.root / "ci" / "laws" / f"{environment}.json"
+
+
+def read_law_record(corpus: Corpus, environment: str) -> Run | None:
+    path = law_record_path(corpus, environment)
+    return read_run(path) if path.exists() else None
+
+
+def law_record_paths(corpus: Corpus) -> list[Path]:
+    """A team's own first."""
+    return [path for root in dict.fromkeys([corpus.root, BUILT_IN]) for path in sorted(root.glob("ci/laws/*.json"))]
+
+
+def with_its_listing(corpus: Corpus, cell: LawCell) -> LawCell:
+    """Several files may offer one kind of subject. A record says which has this one, and so what it needs."""
+    if len(cell.listings) > 1:
+        for subjects in (read_run(path).subjects or {} for path in law_record_paths(corpus)):
+            for listing in cell.listings:
+                if cell.subject in subjects.get(listing.id, ()):
+                    return replace(cell, listings=(listing,))
+    own = tuple(listing for listing in cell.listings if listing.path.is_relative_to(corpus.root / "laws"))
+    return replace(cell, listings=own or cell.listings)
+
+
+def _json_files(folder: Path) -> list[Path]:
+    files = sorted(path for path in folder.rglob("*") if path.suffix.lower() == ".json")
+    if not files:
+        raise BadInput(f"{folder}: holds no results file. 'torchrepro matrix --out {folder}' writes them.")
+    return files
