@@ -28,7 +28,7 @@ def torchrepro(session: nox.Session, *arguments: str) -> None:
 
 @nox.session
 def matrix(session: nox.Session) -> None:
-    """Run the cases in every environment. Takes the options of `torchrepro matrix`."""
+    """Run the cases and the laws in every environment. Takes the options of `torchrepro matrix`."""
     torchrepro(session, "matrix")
 
 
@@ -70,7 +70,7 @@ def boundaries(session: nox.Session) -> None:
 
 @nox.session
 def audit(session: nox.Session) -> None:
-    """Check the corpus itself: every check can fail, outcomes are steady, and no fix passes without training."""
+    """Check the corpus itself: every check and law can fail, outcomes are steady, and no fix passes without training."""
     install(session, "test")
     session.run("pytest", "tests/fixtures/test_checks.py")
     torchrepro(session, "audit")
@@ -81,6 +81,13 @@ def bench(session: nox.Session) -> None:
     """Measure the figures of docs/figures.md, or the parts named."""
     install(session)
     session.run("python", "scripts/bench", *session.posargs)
+
+
+@nox.session
+def mutants(session: nox.Session) -> None:
+    """Put one-line bugs into copies of the libraries, and count those that the cases and the laws catch."""
+    install(session, "mutants")
+    session.run("python", "scripts/mutants", *session.posargs)
 
 
 @nox.session
@@ -135,7 +142,8 @@ def lint(session: nox.Session) -> None:
 def types(session: nox.Session) -> None:
     """Run strict mypy on the tool, and on the fixtures against the latest libraries."""
     install(session, "types")
-    session.run("mypy", "src", "scripts")
+    session.run("mypy", "--exclude", "scripts/mutants/", "src", "scripts")
+    session.run("mypy", "scripts/mutants")  # A second __main__ cannot be checked in the same run.
     latest = subprocess.check_output([f"{session.bin}/torchrepro", "python", "latest"], text=True).strip()
     session.run("mypy", "--config-file", "fixtures/mypy.ini", "--python-executable", latest, "fixtures")
 

@@ -31,7 +31,7 @@ jobs:
           nox -s history -- torchrepro-results
         env:
           GH_TOKEN: ${{ github.token }}
-      - run: nox -s report -- ci/results torchrepro-history
+      - run: nox -s report -- ci/results ci/laws torchrepro-history
       # A re-run keeps the artifacts of earlier attempts, and deploy-pages refuses two of one name.
       - id: artifact
         run: echo "name=github-pages-$GITHUB_RUN_ATTEMPT" >> "$GITHUB_OUTPUT"

@@ -32,6 +32,14 @@ class Listed:
     subjects: dict[str, list[str]] = field(default_factory=dict)
     """By listing."""
 
+    def batches(self, *, each_alone: bool = False) -> list[list[LawCell]]:
+        """The cells of each process. Those of a subject share one: most take less time than a fork and its imports."""
+        batches: dict[str, list[LawCell]] = {}
+        for cell in self.cells:
+            if cell.id not in self.obstacles:
+                batches.setdefault(cell.id if each_alone or cell.runs_alone else cell.subject, []).append(cell)
+        return list(batches.values())
+
 
 class LawsInEnvironment:
     def __init__(
@@ -74,12 +82,8 @@ class LawsInEnvironment:
                 raise BadInput(f"This environment has no subject {pattern!r}. {suggest(pattern, known)}")
 
     def run_all(self, listed: Listed, jobs: int | None = None) -> list[Result]:
-        batches: dict[str, list[LawCell]] = {}
-        for cell in listed.cells:
-            if cell.id not in listed.obstacles:
-                alone = cell.runs_alone or self.runner.settings.isolation == Isolation.FRESH
-                batches.setdefault(cell.id if alone else cell.subject, []).append(cell)
-        done = for_each(self.runner.workspace, list(batches.values()), self.run_batch, jobs, "processes of laws")
+        batches = listed.batches(each_alone=self.runner.settings.isolation == Isolation.FRESH)
+        done = for_each(self.runner.workspace, batches, self.run_batch, jobs, "processes of laws")
         results = {result.id: result for batch in done for result in batch}
         return [results.get(cell.id) or self.judge(cell, listed.obstacles[cell.id]) for cell in listed.cells]
 
