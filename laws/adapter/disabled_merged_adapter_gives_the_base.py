@@ -9,7 +9,7 @@ from laws.subjects.adapter import Adapter
 
 def law(subject: Adapter) -> None:
     require(not subject.edits_base, "the options ask to change the base weights")
-    model = subject.trained()
+    model = subject.mergeable()
     adapted = subject.output(model)
 
     model.merge_adapter()

@@ -8,7 +8,7 @@ from laws.subjects.adapter import Adapter
 
 def law(subject: Adapter) -> None:
     for safe_merge in (False, True):
-        model = subject.trained()
+        model = subject.mergeable()
         unmerged = subject.output(model)
         if safe_merge:
             model = model.merge_and_unload(safe_merge=True)

@@ -7,7 +7,7 @@ from laws.subjects.adapter import Adapter
 
 
 def law(subject: Adapter) -> None:
-    model = subject.trained()
+    model = subject.mergeable()
     adapted = subject.output(model)
 
     merged = model.merge_and_unload()

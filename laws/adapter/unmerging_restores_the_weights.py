@@ -7,7 +7,7 @@ from laws.subjects.adapter import Adapter
 
 
 def law(subject: Adapter) -> None:
-    model = subject.trained()
+    model = subject.mergeable()
     before = subject.output(model)
     weights = {name: weight.detach().clone() for name, weight in model.named_parameters()}
 

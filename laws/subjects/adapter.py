@@ -64,6 +64,12 @@ class Adapter:
         require((self.output(model) - start).norm() > 0.01 * start.norm(), "the adapter has no effect on the output")
         return model
 
+    @setup
+    def mergeable(self) -> Any:
+        """The trained model. Most methods that cannot merge say so when asked, but not always these two."""
+        require(self.method not in ("POLY", "ADAPTION_PROMPT"), "the method has no merged form")
+        return self.trained()
+
     def move(self, model: nn.Module, seed: int = 0) -> None:
         for name, weight in trainable(model).items():
             weight.data += self.spread * noise(*weight.shape, seed=seed + zlib.crc32(name.encode()))
