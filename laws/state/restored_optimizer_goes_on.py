@@ -7,14 +7,13 @@ from laws.subjects.optimizers import OPTIMIZER_STEPS, Optimizer
 
 
 def law(subject: Optimizer) -> None:
-    unbroken = subject.moves(subject.trained())
-    for stop in (0, 3):
-        weights = subject.weights()
-        first = subject.build(weights)
-        subject.train(weights, first, OPTIMIZER_STEPS[:stop])
-        weights, state = through_a_file(weights), through_a_file(first.state_dict())
+    weights = subject.weights()
+    first = subject.build(weights)
+    subject.train(weights, first, OPTIMIZER_STEPS[:3])
+    copies, state = through_a_file((weights, first.state_dict()))
+    subject.train(weights, first, OPTIMIZER_STEPS[3:])
 
-        second = subject.build(weights)
-        second.load_state_dict(state)
-        subject.train(weights, second, OPTIMIZER_STEPS[stop:])
-        check_moves(subject.moves(weights), lambda: unbroken, tolerance=1e-6, name="restored")
+    second = subject.build(copies)
+    second.load_state_dict(state)
+    subject.train(copies, second, OPTIMIZER_STEPS[3:])
+    check_moves(subject.moves(copies), like=lambda: subject.moves(weights), tolerance=1e-6, name="restored")

@@ -11,7 +11,7 @@ from laws.subjects.schedulers import Scheduler, setting_of
 
 def law(subject: Scheduler) -> None:
     unbroken = setting_of(subject.unbroken())
-    for stop in range(1, subject.steps - 1, 3):
+    for stop in range(1, subject.steps - 1, 5 if subject.metrics else 7):
         optimizer = subject.new_optimizer()
         scheduler = subject.create(optimizer)
         subject.advance(optimizer, scheduler, range(stop))

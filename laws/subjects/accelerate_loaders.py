@@ -62,8 +62,10 @@ def _prepared(ranks: int, source: Callable[..., Any] = data.DataLoader, real: bo
             return Accelerator(cpu=True, dataloader_config=DataLoaderConfiguration(**options)).prepare(unprepared)
         return prepare_data_loader(unprepared, num_processes=ranks, process_index=rank, **options)
 
-    even = ranks > 1 and options.get("even_batches", True)
+    even = ranks > 1 and options.get("even_batches", True) and not own.get("drop_last")
     by_epoch = options.get("use_seedable_sampler") or (source is _stream and ranks > 1)
+    # Where nothing is padded, the smallest datasets would leave a rank with no batch. One subject has those.
+    sizes = Loader.sizes if even else Loader.sizes[2:]
     return Loader(
         create,
         ranks=ranks,
@@ -71,7 +73,7 @@ def _prepared(ranks: int, source: Callable[..., Any] = data.DataLoader, real: bo
         dealing=None if own.get("shuffle") else dealt_by_batch,
         shuffled_by=("epoch" if by_epoch else "state") if own.get("shuffle") else None,
         workers="num_workers" in own,
-        sizes=[23] if "num_workers" in own else Loader.sizes,
+        sizes=[23] if real or "num_workers" in own else sizes,
         # It is worked out from the batch sampler's batch size, except by a dispatcher, which sees the whole round.
         counts_padding=source not in (_stream, _unsized) or "dispatch_batches" in options,
         real_ranks=real,
@@ -101,6 +103,7 @@ def accelerate_loader() -> dict[str, Loader]:
         found[f"{name}_stream_drop_last"] = _prepared(ranks, _stream, drop_last=True)
     found.update(
         three_ranks_uneven=_prepared(3, even_batches=False),
+        three_ranks_too_few=replace(_prepared(3, even_batches=False), sizes=Loader.sizes[:1]),
         three_ranks_split=_prepared(3, split_batches=True),
         three_ranks_split_drop_last=_prepared(3, split_batches=True, drop_last=True),
         three_ranks_split_uneven=_prepared(3, split_batches=True, even_batches=False),
@@ -118,5 +121,7 @@ def accelerate_loader() -> dict[str, Loader]:
     ):
         dispatched = _prepared(2, source, real=True, dispatch_batches=True, **options)
         dealing = dispatched.dealing and dealt_from_one_rank
-        found[f"dispatched{name}"] = replace(dispatched, dealing=dealing, sizes=(13, 18, 21, 22))
+        # An odd size is padded with the first sample read. After resuming, only in a stream is that still the same.
+        sizes = (13, 18, 22) if source is _stream else (18, 22)
+        found[f"dispatched{name}"] = replace(dispatched, dealing=dealing, sizes=sizes)
     return found

@@ -149,13 +149,13 @@ _NEEDS = {
 
 
 def variations_of(name: str, plain: Optimizer) -> dict[str, Optimizer]:
-    """One setting of an optimizer, on weights of other types and layouts, and stepped with a closure."""
+    """One setting of an optimizer, on weights of other types and layouts."""
     return {
         name: plain,
-        f"{name}_float32": replace(plain, dtype=torch.float32, tolerance=max(plain.tolerance, 1e-4)),
         f"{name}_bfloat16": replace(plain, dtype=torch.bfloat16, tolerance=0.15),
-        f"{name}_transposed": replace(plain, transposed=True),
-        f"{name}_closure": replace(plain, closure=True),
+        f"{name}_transposed": replace(
+            plain, transposed=True, dtype=torch.float32, tolerance=max(plain.tolerance, 1e-4)
+        ),
     }
 
 
@@ -167,7 +167,7 @@ def optimizer() -> dict[str, Optimizer]:
             continue
         formula, options = _OPTIMIZERS.get(name, (None, {}))
         plain = Optimizer(create, options, formula, **_NEEDS.get(name, {}))
-        found[f"{name}_defaults"] = replace(plain, options={})
+        found[f"{name}_defaults"] = replace(plain, options={}, closure=True)
         found.update(variations_of(name, plain))
         for switch in filter(plain.accepts, _SWITCHES):
             found[f"{name}_{switch}"] = _with_options(plain, **{switch: True})
@@ -178,7 +178,7 @@ def optimizer() -> dict[str, Optimizer]:
     if "Muon" in found:
         found["Muon_like_adamw"] = _with_options(found["Muon"], nesterov=False, adjust_lr_fn="match_rms_adamw")
     # Neither a line's curvature nor the sign of a gradient near zero survives eight bits.
-    del found["LBFGS_bfloat16"], found["Rprop_bfloat16"], found["LBFGS_closure"]
+    del found["LBFGS_bfloat16"], found["Rprop_bfloat16"]
     return found
 
 

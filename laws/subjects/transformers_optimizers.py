@@ -18,6 +18,7 @@ def transformers_optimizer() -> dict[str, Optimizer]:
     return {
         "vacuous_no_weights": Optimizer(Adafactor, formula=fairseq_adafactor_step, shapes=()),
         "Adafactor_defaults": adafactor(),
+        "Adafactor_closure": Optimizer(Adafactor, formula=fairseq_adafactor_step, closure=True),
         "Adafactor_relative": adafactor(**tuned),
         "Adafactor_warmup": adafactor(warmup_init=True),
         "Adafactor_as_in_trainer": adafactor(lr=0.07, relative_step=False, scale_parameter=False),
