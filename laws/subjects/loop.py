@@ -136,6 +136,9 @@ def _this_rank() -> int:
 
 
 def _watch_model(model: nn.Module, record: Record, noisy: bool) -> None:
+    embeddings = [layer for layer in model.modules() if isinstance(layer, nn.Embedding)]
+    require(embeddings, "the model has no embedding, at which the rows that it is given could be noted")
+
     def note_batch(embedding: nn.Module, inputs: Any, output: Tensor) -> Tensor:
         numbers = inputs[0][:, 0].tolist()
         rows = "held-out" if numbers[0] >= FIRST_HELD_OUT else "training"
@@ -151,6 +154,6 @@ def _watch_model(model: nn.Module, record: Record, noisy: bool) -> None:
         record.draws.append(draws[-1])
         return output * (0.25 + sum(draws[-1]) / 2)
 
-    next(layer for layer in model.modules() if isinstance(layer, nn.Embedding)).register_forward_hook(note_batch)
+    embeddings[0].register_forward_hook(note_batch)
     last = [layer for layer in model.modules() if isinstance(layer, nn.Linear)][-1]
     last.register_forward_hook(lambda layer, inputs, output: record.dtypes.add(str(output.dtype)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from torch import nn
 from torch.utils.data import DataLoader
 
 from fixtures.subjects import subjects
@@ -28,4 +29,5 @@ def loop() -> dict[str, Loop]:
     return {
         "torch": Loop(train_in_plain_torch, follows=follows),
         "vacuous_no_gradient": Loop(train_in_plain_torch, follows=follows, build=tagger_without_gradient),
+        "vacuous_no_embedding": Loop(train_in_plain_torch, follows=follows, build=lambda: nn.Linear(6, 6)),
     }
