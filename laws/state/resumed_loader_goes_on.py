@@ -8,13 +8,14 @@ from __future__ import annotations
 from typing import Any, Callable
 
 from accelerate import skip_first_batches
+from torch.utils.data import IterableDataset
 
 from laws.references.state_checks import check_same
 from laws.subjects.loaders import Loader, epochs_of, indices_in, set_epoch
 
 
 def law(subject: Loader) -> None:
-    def both_ways(build: Callable[[], Any]) -> tuple[Any, Any]:
+    def resume(build: Callable[[], Any]) -> None:
         _, second, third = map(indices_in, epochs_of(build(), 3))
         done = 2 if len(second) > 2 else 0
 
@@ -22,11 +23,11 @@ def law(subject: Loader) -> None:
         if subject.shuffled_by == "state":
             list(loader)  # In place of restoring the generator.
         set_epoch(loader, 1)
-        rest = indices_in(skip_first_batches(loader, done))
+        skipping = skip_first_batches(loader, done)
+        check_same(indices_in(skipping), second[done:], f"after skipping {done} batches", name="rest_of_epoch")
+        if not isinstance(loader.dataset, IterableDataset):
+            check_same(len(loader) - len(skipping), done, "the batches taken off the length", name="length")
         set_epoch(loader, 2)
-        return (rest, indices_in(loader)), (second[done:], third)
+        check_same(indices_in(loader), third, "the epoch after", name="next_epoch")
 
-    for size, ranks in subject.on_each_rank(both_ways).items():
-        for rank, (resumed, unbroken) in enumerate(ranks):
-            check_same(resumed[0], unbroken[0], f"rank {rank}, of {size} samples", name="rest_of_epoch")
-            check_same(resumed[1], unbroken[1], f"rank {rank}, of {size} samples", name="next_epoch")
+    subject.on_each_rank(resume)

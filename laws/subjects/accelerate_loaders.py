@@ -29,6 +29,27 @@ class UnsizedBatches:
         return iter(data.BatchSampler(range(len(self.samples)), self.size, drop_last=False))
 
 
+class BatchesByEpoch:
+    """A batch sampler that shuffles as its epoch says, as those that group samples by length do."""
+
+    def __init__(self, samples: Numbered, batch_size: int) -> None:
+        self.samples, self.batch_size, self.epoch = samples, batch_size, 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def __len__(self) -> int:
+        return -(-len(self.samples) // self.batch_size)
+
+    def __iter__(self) -> Any:
+        order = torch.randperm(len(self.samples), generator=torch.Generator().manual_seed(self.epoch)).tolist()
+        return iter(data.BatchSampler(order, self.batch_size, drop_last=False))
+
+
+def _by_epoch(samples: Numbered, batch_size: int, shuffle: bool) -> Any:
+    return data.DataLoader(samples, batch_sampler=BatchesByEpoch(samples, batch_size))
+
+
 def _reversed_twice(samples: Numbered, batch_size: int) -> Any:
     """Its batches are in order only if its collate_fn is kept."""
     batches = [batch[::-1] for batch in data.BatchSampler(range(len(samples)), batch_size, drop_last=False)]
@@ -63,7 +84,7 @@ def _prepared(ranks: int, source: Callable[..., Any] = data.DataLoader, real: bo
         return prepare_data_loader(unprepared, num_processes=ranks, process_index=rank, **options)
 
     even = ranks > 1 and options.get("even_batches", True) and not own.get("drop_last")
-    by_epoch = options.get("use_seedable_sampler") or (source is _stream and ranks > 1)
+    by_epoch = options.get("use_seedable_sampler") or source is _by_epoch or (source is _stream and ranks > 1)
     # Where nothing is padded, the smallest datasets would leave a rank with no batch. One subject has those.
     sizes = Loader.sizes if even else Loader.sizes[2:]
     return Loader(
@@ -99,6 +120,7 @@ def accelerate_loader() -> dict[str, Loader]:
         found[f"{name}_shuffled"] = _prepared(ranks, shuffle=True)
         found[f"{name}_seedable"] = _prepared(ranks, data_seed=5, **seedable)
         found[f"{name}_whole_batches"] = _prepared(ranks, _whole_batches)
+        found[f"{name}_own_epochs"] = _prepared(ranks, _by_epoch, shuffle=True)
         found[f"{name}_stream"] = _prepared(ranks, _stream)
         found[f"{name}_stream_drop_last"] = _prepared(ranks, _stream, drop_last=True)
     found.update(
