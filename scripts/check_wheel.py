@@ -32,11 +32,12 @@ def main(folder: Path, source: str | None, matrix: list[str]) -> None:
             torchrepro, "bisect", "old.py", "--package=packaging", "--from=21.2", "--to=23.0"
         ),
         "def check_gradients": run(torchrepro, "export", "unfreeze_after_forward"),
+        "def law(": run(torchrepro, "show", "merged_adapter_equals_unmerged"),
         "<table": run(torchrepro, "report") + (folder / "torchrepro-site/index.html").read_text(),
     }
     problems = [f"{expected!r} is not in:\n{text[:2000]}" for expected, text in shown.items() if expected not in text]
     problems += [
-        f"{path} is installed" for name in ("cases", "fixtures") for path in folder.glob(f"venv/lib/*/*/{name}")
+        f"{path} is installed" for name in ("cases", "fixtures", "laws") for path in folder.glob(f"venv/lib/*/*/{name}")
     ]
     if problems:
         sys.exit("\n".join(problems))

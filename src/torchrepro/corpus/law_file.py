@@ -71,6 +71,8 @@ class DefectFile(Table):
     oldest_seen: Text | None = None
     fixed_in: Text | None = None
     upstream: Address | None = None
+    arguable: Text | None = None
+    """Why a maintainer might not call it a bug. Such a one is listed apart, and is not counted."""
     fails_with: Annotated[str, Field(pattern=r"^\w+:\s*\S")] | None = None
     """How its reproducer ends."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from torchrepro.corpus.laws import Defect, Laws
 from torchrepro.corpus.verdicts import Status
@@ -9,7 +10,7 @@ from torchrepro.report.grid import describe_versions
 from torchrepro.report.markdown import block, code, text
 from torchrepro.results.runs import Result, Run
 
-_SUBJECTS_NAMED = 12
+_SUBJECTS_NAMED = 6
 
 
 def defect_report(defect: Defect, runs: Sequence[Run]) -> str:
@@ -28,19 +29,22 @@ def defect_report(defect: Defect, runs: Sequence[Run]) -> str:
 def live_defects(run: Run, laws: Laws) -> str:
     causes = sorted({result.cause for result in run.results if result.cause})
     defects = sorted(filter(None, map(laws.defect, causes)), key=lambda defect: defect.file.library)
+    sure = [defect for defect in defects if not defect.file.arguable]
     parts = [
         "# Live defects",
         f"`torchrepro report` writes this page from the results of the laws on {code(run.environment.name)} "
         f"({text(describe_versions(run))}).",
-        f"They show {len(defects)} defect{'s' * (len(defects) != 1)}, each counted once however many subjects it hits. "
+        f"They show {len(sure)} defect{'s' * (len(sure) != 1)}, each counted once however many subjects it hits. "
         "`torchrepro export ID` writes one as a bug report, with a reproducer that needs no torchrepro.",
     ]
-    for defect in defects:
-        cells = cells_of(defect.id, run)
-        found_by = ", ".join(map(code, dict.fromkeys(result.case for result in cells)))
-        facts = [f"- Id: {code(defect.id)}.", *_facts(defect), f"- It breaks {found_by}, on {_subjects(cells)}."]
-        parts += [f"## {text(defect.file.library)}: {text(defect.file.title)}", text(defect.file.cause)]
-        parts.append("\n".join(facts))
+    for library, own in groupby(sure, key=lambda defect: defect.file.library):
+        parts += [f"## {text(library)}", *(_section(defect, run) for defect in own)]
+    if arguable := [defect for defect in defects if defect.file.arguable]:
+        parts += [
+            "## Arguable",
+            "These are traced too, but a maintainer might not call them bugs. They are not counted.",
+        ]
+        parts += [_section(defect, run) for defect in arguable]
     if cases := [cause for cause in causes if cause not in laws.defect_paths]:
         parts += ["## Known as cases", f"The laws also meet these cases there: {', '.join(map(code, cases))}."]
     if untraced := [result for result in run.results if result.status == Status.UNTRACED]:
@@ -55,6 +59,13 @@ def cells_of(cause: str, run: Run) -> list[Result]:
     return [result for result in run.results if result.cause == cause]
 
 
+def _section(defect: Defect, run: Run) -> str:
+    cells = cells_of(defect.id, run)
+    laws = ", ".join(map(code, dict.fromkeys(result.case for result in cells)))
+    facts = [f"- Its id is {code(defect.id)}.", *_facts(defect), f"- It breaks {laws}, on {_subjects(cells)}."]
+    return "\n\n".join([f"### {text(defect.file.title)}", text(defect.file.cause), "\n".join(facts)])
+
+
 def _facts(defect: Defect) -> Iterator[str]:
     file = defect.file
     yield f"- The cause is in {code(file.function)}, in {code(file.file)}."
@@ -63,7 +74,9 @@ def _facts(defect: Defect) -> Iterator[str]:
         since = f"It goes back at least to {file.library} {file.oldest_seen}"
     yield f"- {text(since + (f', and {file.fixed_in} fixes it' if file.fixed_in else ''))}."
     address = re.sub(r"[<>]", "", file.upstream or "")
-    yield f"- Reported upstream: <{address}>." if address else "- We found no report of it upstream."
+    yield f"- Reported upstream: <{address}>." if address else "- We know of no report of it upstream."
+    if file.arguable:
+        yield f"- It is arguable. {text(file.arguable)}"
 
 
 def _subjects(cells: Sequence[Result]) -> str:

@@ -35,10 +35,9 @@ def describe_subjects(run: Run) -> str:
     listed = {name for names in (run.subjects or {}).values() for name in names}
     tried = {result.variant for result in run.results} & listed
     judged = [result for result in run.results if result.outcome.is_judged]
-    usable, causes = {result.variant for result in judged}, {result.cause for result in judged if result.cause}
+    usable = {result.variant for result in judged}
     text = f"{len(judged)} cells were judged, on {len(usable)} of {len(tried)} subjects."
-    text += " The JSON says why each of the others was skipped." * (len(usable) < len(tried))
-    return text + f" Known defects that show: {len(causes)}." * bool(causes)
+    return text + " The JSON says why each of the others was skipped." * (len(usable) < len(tried))
 
 
 def print_law_list(console: Console, laws: Laws) -> None:
