@@ -7,7 +7,7 @@ from laws.subjects.adapter import Adapter, trainable
 
 
 def law(subject: Adapter) -> None:
-    model = subject.trained().double()
+    model = subject.in_float64()
     inputs = {name: x.double().requires_grad_() for name, x in subject.inputs().items() if x.is_floating_point()}
     tensors = {**trainable(model), **inputs}
 

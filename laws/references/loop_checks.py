@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from typing import Sequence
 
-import torch
-
 from fixtures.checks import TOLERANCE, check_equal, check_values, check_weights
 from fixtures.evidence import check, require
 from laws.references.hand_written_loop import HandStep, loss_by_hand, model_with, steps_by_hand, window_sizes
@@ -72,7 +70,9 @@ def check_evaluations(subject: Loop, plan: Plan, run: Record, steps: Sequence[Ha
     models = [model_with(subject, steps[end - 1].weights) for end in ends]
     if run.predictions is not None:
         logits = models[-1](input_ids=stacked(rows)["input_ids"])["logits"]
-        check_values(torch.as_tensor(run.predictions), like=lambda: logits[:, 0], name="predictions")
+        check_values(run.predictions, like=lambda: logits[:, 0], name="predictions")
+    if run.labels is not None:
+        check_values(run.labels[:, 1:], like=lambda: stacked(rows)["labels"][:, 1:], name="labels")
     losses = [loss_by_hand(subject, model, rows, plan.smoothing).item() for model in models]
     check_numbers([loss for _, loss in run.evaluations], like=losses, name=name)
 

@@ -70,6 +70,13 @@ class Adapter:
         require(self.method not in ("POLY", "ADAPTION_PROMPT"), "the method has no merged form")
         return self.trained()
 
+    @setup
+    def in_float64(self) -> Any:
+        """The trained model, if it can run in float64."""
+        model = self.trained().double()
+        self.output(model, **{name: x.double() for name, x in self.inputs().items() if x.is_floating_point()})
+        return model
+
     def move(self, model: nn.Module, seed: int = 0) -> None:
         for name, weight in trainable(model).items():
             weight.data += self.spread * noise(*weight.shape, seed=seed + zlib.crc32(name.encode()))

@@ -58,6 +58,8 @@ class Record:
     """The step and the loss on the held-out rows."""
     predictions: Tensor | None = None
     """After a run with evaluations: the logits of each held-out row's first token, from all ranks."""
+    labels: Tensor | None = None
+    """The labels of those rows, if the loop hands them back beside the predictions."""
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ class AccelerateLoop:
     """For GradientAccumulationPlugin."""
     streams: bool = False
     scales_loss: bool = False
+    explicit: bool = False
+    """Step the scheduler by hand, gather objects and not tensors, and save without safetensors."""
 
     def __call__(self, run: Run) -> None:
         with fresh_accelerate_state():
@@ -36,6 +38,7 @@ class AccelerateLoop:
         if self.accumulating:
             plugin = GradientAccumulationPlugin(num_steps=plan.accumulation, **self.accumulating)
             options = {"gradient_accumulation_plugin": plugin}
+        options["step_scheduler_with_optimizer"] = not self.explicit
         if plan.mixed_precision:
             options["mixed_precision"] = "fp16" if self.scales_loss else "bf16"
         accelerator = Accelerator(cpu=True, dataloader_config=DataLoaderConfiguration(**self.loading), **options)
@@ -51,7 +54,7 @@ class AccelerateLoop:
     def train(self, run: Run, accelerator: Any) -> None:
         plan, optimizer = run.plan, run.plan.optimizer(run.model)
         # Unless batches are split, a prepared scheduler advances once for each rank.
-        pace = 1 if self.loading.get("split_batches") else plan.ranks
+        pace = 1 if self.explicit or self.loading.get("split_batches") else plan.ranks
         model, optimizer, scheduler, loader, held_out = accelerator.prepare(
             run.model,
             optimizer,
@@ -79,7 +82,8 @@ class AccelerateLoop:
                     entry = _clip_by_accelerate(accelerator, model, plan) if accelerator.sync_gradients else {}
                     entry["rate"] = scheduler.get_last_lr()[0]
                     optimizer.step()
-                    scheduler.step()
+                    if accelerator.sync_gradients or not self.explicit:
+                        scheduler.step()
                     optimizer.zero_grad()
                 losses.append(loss.detach())
                 if not accelerator.sync_gradients:
@@ -89,9 +93,24 @@ class AccelerateLoop:
                     entry["loss"] = accelerator.reduce(torch.stack(losses).mean(), "mean").item()
                     run.record.logs[progress.step], losses = entry, []
                 if plan.evaluate_every and progress.step % plan.evaluate_every == 0:
-                    run.record.evaluations.append((progress.step, _gathered_loss(run, accelerator, model, held_out)))
+                    run.record.evaluations.append((progress.step, self.loss_on(held_out, run, accelerator, model)))
                 if progress.step == plan.save_at:
-                    accelerator.save_state(run.folder)
+                    accelerator.save_state(run.folder, safe_serialization=not self.explicit)
+
+    @torch.no_grad()
+    def loss_on(self, held_out: Any, run: Run, accelerator: Any, model: Any) -> float:
+        model.eval()
+        pairs = []
+        for batch in held_out:
+            both = (model(**batch)["logits"], batch["labels"])
+            if self.explicit:
+                pairs += accelerator.gather_for_metrics(list(zip(*both)), use_gather_object=True)
+            else:
+                pairs += zip(*accelerator.gather_for_metrics(both))
+        model.train()
+        logits, labels = (torch.stack(tensors) for tensors in zip(*pairs))
+        run.record.predictions, run.record.labels = logits[:, 0], labels
+        return torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten()).item()
 
 
 class Progress:
@@ -112,27 +131,17 @@ def _clip_by_accelerate(accelerator: Any, model: Any, plan: Plan) -> dict[str, f
     return {}
 
 
-@torch.no_grad()
-def _gathered_loss(run: Run, accelerator: Any, model: Any, held_out: Any) -> float:
-    model.eval()
-    parts = [accelerator.gather_for_metrics((model(**batch)["logits"], batch["labels"])) for batch in held_out]
-    model.train()
-    logits, labels = (torch.cat(tensors) for tensors in zip(*parts))
-    run.record.predictions = logits[:, 0]
-    return torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten()).item()
-
-
 @subjects(requires=["torch>=2.5", "accelerate>=1.2"])
 def loop() -> dict[str, Loop]:
     follows = {"ranks", "accumulation", "drop_last", "seed", "clip_norm", "clip_value", "mixed_precision"}
     follows |= {"log_every", "evaluate_every", "save_at"}
     seedable, by_value = {"use_seedable_sampler": True}, replace(FULL_PLAN, clip_norm=0.0, clip_value=0.04)
-    in_order = replace(FULL_PLAN, shuffle=False)
+    in_order, scheduled = replace(FULL_PLAN, shuffle=False), Plan(shuffle=True, schedule=FULL_PLAN.schedule)
     loops = {
         "accelerate": (AccelerateLoop(), FULL_PLAN),
         "accelerate_seedable": (AccelerateLoop(seedable, {"sync_each_batch": True}, scales_loss=True), FULL_PLAN),
         "accelerate_split": (AccelerateLoop({"split_batches": True, **seedable}, scales_loss=True), by_value),
-        "accelerate_dispatch": (AccelerateLoop({"dispatch_batches": True, **seedable}), Plan(shuffle=True)),
+        "accelerate_dispatch": (AccelerateLoop({"dispatch_batches": True, **seedable}, explicit=True), scheduled),
         "accelerate_stream": (AccelerateLoop({"split_batches": True}, streams=True), in_order),
         "accelerate_sharded_stream": (AccelerateLoop({"dispatch_batches": False}, streams=True), Plan()),
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Iterator
 
@@ -22,7 +23,7 @@ class LightningLoop:
     loading: str = "dataset"
     """Or "stream", or "stateful" for a loader that saves its place."""
     indirect: bool = False
-    """Accumulate by a callback, and leave out a short last batch by a limit on the batches."""
+    """Accumulate by a callback, leave out a short last batch by a limit, and set limits that change nothing."""
     by_epoch: bool = False
     """Save from the hook at an epoch's end wherever that comes to the same."""
     scales_loss: bool = False
@@ -58,6 +59,10 @@ class LightningLoop:
         options.update(callbacks=self.callbacks(run), enable_checkpointing=bool(plan.save_at or plan.patience))
         if not self.manual:
             options.update(accumulate_grad_batches=1 if self.indirect else plan.accumulation, **_clipping_options(plan))
+        if self.indirect:
+            options.update(limit_val_batches=math.ceil(plan.held_out / plan.batch_size))
+        if self.indirect and plan.patience:
+            options.update(min_epochs=plan.patience + 1, min_steps=plan.patience + 1)
         if self.indirect and plan.drop_last:
             options.update(limit_train_batches=plan.batches_an_epoch)
         if plan.evaluate_every not in (0, plan.steps_an_epoch):

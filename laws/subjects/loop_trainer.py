@@ -20,7 +20,8 @@ from laws.subjects.loop import Loop, Run
 from laws.subjects.loop_plan import FULL_PLAN, Plan
 from laws.subjects.loop_task import TOKENS, UNLABELLED, Row, RowStream, Tagger, tagger_without_gradient
 
-_HAS_SAMPLING_STRATEGY = "train_sampling_strategy" in inspect.signature(TrainingArguments).parameters
+TRAINING_ARGUMENTS = frozenset(inspect.signature(TrainingArguments).parameters)
+_HAS_SAMPLING_STRATEGY = "train_sampling_strategy" in TRAINING_ARGUMENTS
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class TrainerLoop:
     arguments: Mapping[str, Any] = field(default_factory=dict)
     """For TrainingArguments, over those that the plan gives. A plan with a schedule needs them to name it."""
     by_epoch: bool = False
-    """Log, evaluate, save and stop by epochs wherever that comes to the same."""
+    """Log, evaluate, save and stop by epochs wherever that comes to the same, and warm up for a share of the run."""
     streams: bool = False
     pads: bool = False
     """Rows lose their unlabelled ends, and a collator pads them again."""
@@ -51,7 +52,8 @@ class TrainerLoop:
                 if "eval_loss" in entry:
                     record.evaluations.append((entry["step"], entry["eval_loss"]))
             if plan.evaluate_every and not plan.scores:
-                record.predictions = torch.as_tensor(trainer.predict(trainer.eval_dataset).predictions)[:, 0]
+                logits, labels, _ = trainer.predict(trainer.eval_dataset)
+                record.predictions, record.labels = torch.as_tensor(logits)[:, 0], torch.as_tensor(labels)
 
     def trainer(self, run: Run) -> Trainer:
         plan, sign = run.plan, -1 if self.higher_is_better else 1
@@ -104,6 +106,9 @@ class TrainerLoop:
             "ddp_find_unused_parameters": self.pads,
             **self.arguments,
         }
+        if self.by_epoch:
+            ratio = "warmup_ratio" if "warmup_ratio" in TRAINING_ARGUMENTS else "warmup_steps"
+            arguments.update({"warmup_steps": 0, ratio: 1.25 / plan.steps})  # It is rounded up.
         if plan.max_steps and self.by_epoch:
             arguments.update(max_steps=-1, num_train_epochs=(plan.max_steps - 0.25) / plan.steps_an_epoch)
         if plan.plateau_factor:
@@ -171,7 +176,7 @@ def loop() -> dict[str, Loop]:
     averaged = {"average_tokens_across_devices": True}
     split = {"accelerator_config": {"split_batches": True}, "eval_accumulation_steps": 2}
     llama = {"build": tied_llama, "predicts_next": True, "weighs_tokens": True}
-    gentle, smoothed = replace(FULL_PLAN, rate=0.03, clip_norm=2.0), Plan(shuffle=True, rate=0.1, smoothing=0.15)
+    gentle, smoothed = replace(FULL_PLAN, rate=0.03, clip_norm=1.4), Plan(shuffle=True, rate=0.1, smoothing=0.15)
     return {
         "trainer": subject(TrainerLoop()),
         "trainer_split": subject(

@@ -120,7 +120,8 @@ def prompt() -> dict[str, Adapter]:
 
 
 def _methods(prompts: bool) -> dict[str, Any]:
-    registry = peft.PEFT_TYPE_TO_CONFIG_MAPPING.items()
+    # LoRA+ is an optimizer, which some releases list with LoRA's config.
+    registry = [(key, each) for key, each in peft.PEFT_TYPE_TO_CONFIG_MAPPING.items() if key != "LORAPLUS"]
     return {getattr(key, "value", key): each for key, each in registry if _is_prompt(each) == prompts}
 
 
