@@ -9,6 +9,8 @@ from typer.main import get_command
 
 from torchrepro.cli import app
 from torchrepro.corpus.cases import BUILT_IN, Corpus
+from torchrepro.corpus.laws import Laws
+from torchrepro.matrix.plan import Plan
 
 PAGES = [BUILT_IN / "README.md", *sorted((BUILT_IN / "docs").glob("*.md"))]
 TEXT = "\n".join(path.read_text() for path in [*PAGES, *(BUILT_IN / "src/torchrepro/cli").glob("*.py")])
@@ -16,7 +18,7 @@ SHOWN = sorted(set(re.findall(r"(?m)^(?: {4,}(?:- run: )?|\$ )torchrepro ([a-z].
 TRANSCRIPTS = [
     pytest.param(block, id=block[2:50], marks=[pytest.mark.torch] * ("$ torchrepro matrix" in block))
     for block in re.findall(r"(?s)```console\n(.*?)```", TEXT)
-    if not re.search(r"\$ torchrepro (run|bisect|compare)", block)  # Those need 6 GB.
+    if not re.search(r"\$ torchrepro (run|laws|bisect|compare)", block)  # Those need 6 GB.
 ]
 COMMANDS = get_command(app).commands
 
@@ -25,9 +27,9 @@ COMMANDS = get_command(app).commands
 def test_a_command_that_is_shown_parses_and_names_cases_that_exist(line):
     name, *arguments = shlex.split(line.partition(" -- ")[0])
     given = COMMANDS[name].make_context(name, list(arguments)).params
-    named = [*(given.get("cases") or ()), given.get("case"), given.get("target")]
+    named = [*(given.get("cases") or given.get("named") or ()), given.get("case"), given.get("target")]
     for case in set(named) - {None, "train.py", "my_case", "our_failure", "loss_detached_by_item"}:
-        assert Corpus().select([case])
+        assert Laws(Corpus()).defect(case) or Plan.of(Corpus(), [case]).outline
 
 
 @pytest.mark.parametrize("transcript", TRANSCRIPTS)

@@ -94,7 +94,13 @@ def test_laws_and_subjects_are_chosen_by_name_family_kind_or_pattern(scratch):
     add_law(scratch)
     add_law(scratch, "other")
     scratch.simple_case()
-    for typed, count in (("toys", 4), ("DOUBLES", 2), ("*:doubler-s?m", 2), ("other:doubler", 2), ("*:doubler-shift", 2)):
+    for typed, count in (
+        ("toys", 4),
+        ("DOUBLES", 2),
+        ("*:doubler-s?m", 2),
+        ("other:doubler", 2),
+        ("*:doubler-shift", 2),
+    ):
         assert len(run_laws(scratch, typed).results) == count
     assert list(scratch.run("simple:fix", "other:doubler-sum").results) == ["simple:fix", "other:doubler-sum"]
     assert list(scratch.run().results) == ["simple:broken", "simple:fix"]
