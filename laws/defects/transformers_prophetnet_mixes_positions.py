@@ -9,4 +9,6 @@ model = ProphetNetForCausalLM(ProphetNetConfig(vocab_size=24, init_std=0.2, **si
 
 first = model(torch.tensor([[5, 17, 3, 8, 9, 11, 4, 6]])).logits[:, :2]
 second = model(torch.tensor([[5, 17, 20, 21, 22, 23, 7, 10]])).logits[:, :2]
-assert torch.allclose(first, second, atol=1e-5), f"later tokens move earlier logits by {(first - second).abs().max():.3f}"
+assert torch.allclose(first, second, atol=1e-5), (
+    f"later tokens move earlier logits by {(first - second).abs().max():.3f}"
+)
