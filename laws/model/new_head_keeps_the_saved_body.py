@@ -1,4 +1,4 @@
-"""A classifier that is loaded from a saved base model, as fine-tuning begins, has all its weights. Here it is in shards."""
+"""A classifier that is loaded from a base model in shards, as fine-tuning begins, has all its weights."""
 
 from __future__ import annotations
 

@@ -93,7 +93,7 @@ class Architecture:
 
     @property
     def pad_id(self) -> int:
-        return getattr(self.config.get_text_config(), "pad_token_id", None) or 0
+        return getattr(self.config.get_text_config(), "pad_token_id", None) or getattr(self.config, "pad_token_id", 0) or 0
 
     @property
     def predicts_next_token(self) -> bool:
