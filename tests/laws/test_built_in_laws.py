@@ -56,6 +56,10 @@ def test_the_page_of_live_defects_is_what_the_record_gives():
     assert (BUILT_IN / "docs/defects.md").read_text() == live_defects(RECORDS["latest"], LAWS)
 
 
+def test_the_law_that_the_docs_show_is_the_real_one():
+    assert (BUILT_IN / "laws/model/rows_are_independent.py").read_text() in PAGE
+
+
 @pytest.mark.torch
 def test_the_example_in_the_docs_puts_a_loop_and_a_model_under_the_laws_and_a_bug_in_the_loop_shows(scratch):
     scratch.use_real_cache()
