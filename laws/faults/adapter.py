@@ -24,8 +24,12 @@ def adapter_gradients_equal_finite_differences() -> None:
 
 
 def adapter_gradients_equal_formula() -> None:
-    """The gradient of B is scaled twice."""
-    _after_update_layer(lambda layer, name: layer.lora_B[name].weight.register_hook(lambda g: g * layer.scaling[name]))
+    """The update has the right value, and passes back twice its gradient."""
+    _after_update_layer(lambda layer, name: layer.lora_B[name].register_forward_hook(_twice_the_gradient))
+
+
+def _twice_the_gradient(module: Any, inputs: Any, output: Any) -> Any:
+    return 2 * output - output.detach()
 
 
 def adapter_is_steady_in_eval_mode() -> None:

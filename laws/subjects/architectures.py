@@ -93,7 +93,8 @@ class Architecture:
 
     @property
     def pad_id(self) -> int:
-        return getattr(self.config.get_text_config(), "pad_token_id", None) or getattr(self.config, "pad_token_id", 0) or 0
+        of_text, of_whole = (getattr(each, "pad_token_id", 0) for each in (self.config.get_text_config(), self.config))
+        return of_text or of_whole or 0
 
     @property
     def predicts_next_token(self) -> bool:

@@ -12,6 +12,7 @@ import peft
 from fixtures.subjects import subjects
 from laws.subjects.adapter import Adapter
 from laws.subjects.adapter_bases import TOYS, TRANSFORMERS, Base
+from laws.subjects.models import emptied
 from laws.subjects.peft_options import ON_EVERY_LAYER, ON_LINEAR, PROMPTS, SMALL
 
 # A method is tried on a toy if its source names the toy's layer. Otherwise most cells would only be refusals.
@@ -61,6 +62,7 @@ def adapter() -> dict[str, Adapter]:
     found["trainable_tokens-embedding"] = _adapter("TRAINABLE_TOKENS", TOYS["embedding"], {"token_indices": [3, 17, 9]})
     found["vacuous_untrained"] = Adapter("LORA", TOYS["linear"], {"lora_dropout": 0.3}, spread=0.0)
     found["vacuous_frozen"] = Adapter("LORA", TOYS["linear"], {"inference_mode": True})
+    found["vacuous_zero"] = Adapter("LORA", replace(TOYS["linear"], build=lambda: emptied(TOYS["linear"].build())))
     return {name: each for name, each in found.items() if each}
 
 
