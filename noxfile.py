@@ -70,7 +70,7 @@ def boundaries(session: nox.Session) -> None:
 
 @nox.session
 def audit(session: nox.Session) -> None:
-    """Check the corpus itself: every check and law can fail, outcomes are steady, and no fix passes without training."""
+    """Check the corpus: every check and law can fail, outcomes are steady, and no fix passes without training."""
     install(session, "test")
     session.run("pytest", "tests/fixtures/test_checks.py")
     torchrepro(session, "audit")
