@@ -20,6 +20,7 @@ jobs:
           - session: boundaries
           - session: audit
           - session: thorough
+          - session: mutants
           - session: upgrades
             option: changes
           - session: upgrades

@@ -54,6 +54,8 @@ def test_every_defect_shows_in_a_record_and_each_live_one_has_a_reproducer_of_it
 def test_the_page_of_live_defects_is_what_the_record_gives():
     """To renew it: torchrepro report, then copy torchrepro-site/defects.md to docs/."""
     assert (BUILT_IN / "docs/defects.md").read_text() == live_defects(RECORDS["latest"], LAWS)
+    count = re.search(r"They show (\d+) defects", (BUILT_IN / "docs/defects.md").read_text())[1]
+    assert f"[{count} live defects]" in (BUILT_IN / "README.md").read_text()
 
 
 def test_the_law_that_the_docs_show_is_the_real_one():
