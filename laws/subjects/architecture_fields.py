@@ -37,7 +37,7 @@ FIELDS: dict[str, dict[str, Any]] = {
     "masked-perceiver": {"max_position_embeddings": 12},
     "metaclip_2": {"image_size": 32, "patch_size": 8},
     "ministral": {"head_dim": 8},
-    "mobilebert": {"intra_bottleneck_size": 16, "embedding_size": 16},
+    "mobilebert": {"intra_bottleneck_size": 16, "true_hidden_size": 16, "embedding_size": 16},
     "mobilenet_v1": {"depth_multiplier": 0.25},
     "mobilevitv2": {"image_size": 64, "width_multiplier": 0.25},
     "nemotron": {"num_key_value_heads": 2, "head_dim": 8},
