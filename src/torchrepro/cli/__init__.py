@@ -13,7 +13,7 @@ import traceback
 
 import typer
 
-from torchrepro.cli import authoring, bisect, browse, compare, diagnose, maintenance, report, run
+from torchrepro.cli import authoring, bisect, browse, compare, diagnose, maintenance, report, run, upgrade
 from torchrepro.cli.command_line import WithCommand
 from torchrepro.errors import Exit, TorchreproError
 from torchrepro.system.console import tell
@@ -23,6 +23,7 @@ _INTERRUPTED = 130
 app = typer.Typer(
     help="Real PyTorch training failures and their fixes, re-run across library versions.",
     epilog="\b\ntorchrepro compare --old before.txt --new after.txt -- python train.py\n"
+    "torchrepro upgrade --old before.txt --new after.txt\n"
     "torchrepro diagnose train.log\ntorchrepro run checkpoint_before_lora\ntorchrepro matrix\n\n"
     "Exit codes: 0 as expected or found, 1 changed or not found, 2 bad input, 3 could not run.",
     no_args_is_help=True,
@@ -33,12 +34,13 @@ app = typer.Typer(
 app.command("list")(browse.list_cases)
 app.command()(browse.show)
 app.command()(diagnose.diagnose)
+app.command()(upgrade.upgrade)
 for with_command in (compare.compare, compare.record, bisect.bisect):
     app.command(cls=WithCommand)(with_command)
 for command in (
     *(run.run, run.laws, run.matrix, bisect.probe, report.report, report.diff),
     *(maintenance.nightly, authoring.export, authoring.new, authoring.propose, maintenance.boundaries),
-    *(maintenance.cache, maintenance.audit, maintenance.lock, maintenance.python),
+    *(maintenance.cache, maintenance.audit, maintenance.lock, maintenance.index, maintenance.python),
 ):
     app.command()(command)
 

@@ -19,7 +19,7 @@ def diagnose(
     json: options.Json = None,
     corpus: options.CorpusFolder = None,
 ) -> None:
-    """Name the cases that a log matches, best first, with their fixes. Exits 1 if none does.
+    """Name the cases and the changes of API that a log matches, with their fixes. Exits 1 if none does.
 
     \b
     torchrepro diagnose train.log --python .venv
@@ -28,6 +28,7 @@ def diagnose(
     """
     from torchrepro.diagnose import matching
     from torchrepro.diagnose.advice import advise
+    from torchrepro.diagnose.api_changes import ApiErrorLog
     from torchrepro.diagnose.installed import users_versions
     from torchrepro.diagnose.logs import open_log, pieces
     from torchrepro.report.diagnosis import describe_diagnosis
@@ -35,8 +36,10 @@ def diagnose(
     check_outputs(json, inputs=[log, freeze])
     cases, versions = options.open_corpus(corpus).cases.values(), users_versions(python, freeze)
     with open_log(log) as stream:
-        diagnosis = advise(matching.diagnose(pieces(stream, log), cases, versions), versions)
+        errors = ApiErrorLog()
+        matches = matching.diagnose(errors.watching(pieces(stream, log)), cases, versions)
+    diagnosis = advise(matches, versions, errors.changes(versions.versions))
     console = plain_console(stderr=json == "-")
     console.print(printable("\n".join(describe_diagnosis(diagnosis, min(console.width, 110))).strip()))
     write_output(json, diagnosis.to_json())
-    raise typer.Exit(Exit.AS_EXPECTED if diagnosis.matches else Exit.CHANGED)
+    raise typer.Exit(Exit.AS_EXPECTED if diagnosis.matches or diagnosis.api_changes else Exit.CHANGED)

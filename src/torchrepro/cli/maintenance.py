@@ -1,14 +1,16 @@
 """Commands that look after the corpus, the locks and the cache."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
+from packaging.utils import canonicalize_name
 from typer import Argument, Option
 
 from torchrepro.cli import options
-from torchrepro.corpus.libraries import LIBRARIES
+from torchrepro.corpus.libraries import INDEXED, LIBRARIES
 from torchrepro.environments.arguments import read_requirements, read_spec
-from torchrepro.errors import Exit
+from torchrepro.errors import BadInput, Exit, suggest
 from torchrepro.system.console import printable, tell
 from torchrepro.system.subprocesses import require_linux
 
@@ -19,6 +21,22 @@ def lock(env: options.Envs = None, corpus: options.CorpusFolder = None) -> None:
 
     for path in MatrixFile(options.open_corpus(corpus)).rewrite_locks(env or ()):
         tell(f"Wrote {path}")
+
+
+def index(
+    libraries: Annotated[list[str] | None, Argument(metavar="[LIBRARY]...", help="All, if none is named.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The index to extend. Default: the built-in one.")] = None,
+) -> None:
+    """Read the wheels of the releases that the API index lacks, and add them to it."""
+    from torchrepro.upgrade.index.extend import extend
+    from torchrepro.upgrade.index.history import FOLDER
+
+    known = list(dict.fromkeys(INDEXED.values()))
+    for name in set(map(canonicalize_name, libraries or ())) - set(known):
+        raise BadInput(f"The API index does not cover {name!r}. {suggest(name, known)}")
+    for name in map(canonicalize_name, libraries or known):
+        added = extend(name, out or FOLDER)
+        print(f"{name}: {'added ' + ', '.join(added) if added else 'no new release'}", flush=True)
 
 
 def python(env: Annotated[str, Argument(metavar="ENV")], corpus: options.CorpusFolder = None) -> None:

@@ -7,6 +7,22 @@ from packaging.utils import canonicalize_name
 
 
 @dataclass(frozen=True)
+class Indexed:
+    """How much of a library the API index holds. The patterns match whole names of modules."""
+
+    names_only: str = ""
+    """Of these, the names at the top, and nothing inside classes and functions."""
+    unread: str = ""
+    """Of these, only that they exist."""
+    patching: str = ""
+    """These put old names back into other modules as they are imported."""
+    unsure: str = ""
+    """This one matches names in a module, which may be there although no file defines them."""
+    subclassed: tuple[str, ...] = ()
+    """The classes from which people derive their own, by their paths in the package."""
+
+
+@dataclass(frozen=True)
 class Library:
     name: str
     repository: str
@@ -23,35 +39,77 @@ class Library:
     seldom_in_tracebacks: bool = False
     undeclared: Mapping[str, str] = field(default_factory=dict)
     """Packages that it imports without declaring them, each with the releases that do."""
+    indexed: Indexed | None = None
+    """None if the API index leaves it out."""
+    companion: bool = False
+    """Others bring it along, so a project may use it without naming it."""
 
     @property
     def distributions(self) -> tuple[str, ...]:
         return (self.name, self.older_name) if self.older_name else (self.name,)
 
 
+_OF_TORCH = Indexed(
+    unread=r"torch\.(?!(amp|autograd|cuda|distributed|nn|optim|utils|serialization|_six|_utils)\b)\w+"
+    r"|torch\.nn\.(?!(modules|parallel|utils|functional|init|parameter)\b)\w+"
+    r"|torch\.utils\.(?!(data|checkpoint|_pytree)\b)\w+|torch\.utils\.data\.(datapipes|communication)"
+    r"|torch\.distributed\.(?!(distributed_c10d|fsdp|checkpoint|device_mesh)\b)\w+",
+    subclassed=("optim.Optimizer", "optim.lr_scheduler._LRScheduler", "utils.data.DataLoader", "utils.data.Sampler"),
+)
+_OF_TRANSFORMERS = Indexed(
+    names_only=r"transformers\.models\.(?!(auto|bert|gpt2|llama|mistral|qwen2|t5|whisper)\.).*",
+    unread=r"transformers\..*\b(convert_\w+_to_\w+|modular_\w+|modeling_(tf|flax)_\w+|dummy_\w+)",
+    unsure=r"(TF|Flax|FLAX)[A-Z_]\w+|\w+(Tokenizer|TokenizerFast|ImageProcessorFast)|image_processing_\w+_fast",
+    subclassed=("Trainer", "TrainingArguments", "TrainerCallback", "PreTrainedModel", "PreTrainedTokenizer", "Cache"),
+)
+_OF_LIGHTNING = Indexed(
+    unread=r"lightning\.(app|data|store)",
+    patching=r".*\._graveyard\..*",
+    subclassed=("LightningModule", "Callback", "Trainer", "LightningDataModule"),
+)
+_OF_TRL = Indexed(subclassed=("SFTTrainer", "DPOTrainer", "GRPOTrainer", "SFTConfig", "DPOConfig", "GRPOConfig"))
+
 LIBRARIES = (
-    Library("torch", "pytorch/pytorch", undeclared={"numpy": "==1.4.0"}),
-    Library("transformers", "huggingface/transformers", follow_main=True, traces=("transformers",)),
-    Library("peft", "huggingface/peft", follow_main=True, traces=("peft", "lora_")),
+    Library("torch", "pytorch/pytorch", undeclared={"numpy": "==1.4.0"}, indexed=_OF_TORCH, companion=True),
     Library(
-        "accelerate", "huggingface/accelerate", follow_main=True, traces=("accelerate",), seldom_in_tracebacks=True
+        "transformers", "huggingface/transformers", follow_main=True, traces=("transformers",), indexed=_OF_TRANSFORMERS
     ),
-    # Before 1.8, the name `lightning` was another project's.
+    Library("peft", "huggingface/peft", follow_main=True, traces=("peft", "lora_"), indexed=Indexed()),
     Library(
-        "lightning", "Lightning-AI/pytorch-lightning", "", "pytorch-lightning", follow_main=True, traces=("lightning",)
+        "accelerate",
+        "huggingface/accelerate",
+        follow_main=True,
+        traces=("accelerate",),
+        seldom_in_tracebacks=True,
+        indexed=Indexed(),
+        companion=True,
     ),
-    Library("trl", "huggingface/trl", follow_main=True, traces=("trl",)),
-    Library("datasets", "huggingface/datasets", "", follow_main=True, traces=("datasets",)),
+    Library(
+        "lightning",
+        "Lightning-AI/pytorch-lightning",
+        tag_prefix="",
+        older_name="pytorch-lightning",  # Before 1.8, the name `lightning` was another project's.
+        follow_main=True,
+        traces=("lightning",),
+        indexed=_OF_LIGHTNING,
+    ),
+    Library("trl", "huggingface/trl", follow_main=True, traces=("trl",), indexed=_OF_TRL),
+    Library("datasets", "huggingface/datasets", "", follow_main=True, traces=("datasets",), indexed=Indexed()),
     Library("bitsandbytes", "bitsandbytes-foundation/bitsandbytes", "", undeclared={"scipy": "==0.41.*"}),
-    Library("numpy", "numpy/numpy", shown=False),
-    Library("safetensors", "huggingface/safetensors", shown=False),
-    Library("torchmetrics", "Lightning-AI/torchmetrics", shown=False),
+    Library("numpy", "numpy/numpy", shown=False, companion=True),
+    Library("safetensors", "huggingface/safetensors", shown=False, companion=True),
+    Library("torchmetrics", "Lightning-AI/torchmetrics", shown=False, indexed=Indexed()),
     Library("torchdata", "meta-pytorch/data", shown=False),
 )
 ALWAYS_INSTALLED = "setuptools"
 """Several libraries import it without declaring it, and today's lacks pkg_resources."""
 
 BY_DISTRIBUTION = {name: library for library in LIBRARIES for name in library.distributions}
+INDEXED = {
+    **{name.replace("-", "_"): name for name, library in BY_DISTRIBUTION.items() if library.indexed},
+    **dict.fromkeys(["lightning_fabric", "lightning_lite"], "pytorch-lightning"),
+}
+"""The distributions of the API index, by each name under which they are imported."""
 SHOWN = ("python", *(library.name for library in LIBRARIES if library.shown))
 
 

@@ -1,9 +1,12 @@
 """What to tell the user about a match, given their versions if those are known."""
 
+from collections.abc import Sequence
+
 from torchrepro.corpus.case_file import Variant
 from torchrepro.corpus.outcomes import Device, Kind
 from torchrepro.corpus.verdicts import expectations
 from torchrepro.corpus.versions import Versions, unmet
+from torchrepro.diagnose.api_changes import ApiChange
 from torchrepro.diagnose.installed import UsersVersions
 from torchrepro.diagnose.matching import Match
 from torchrepro.system.console import one_line
@@ -41,20 +44,24 @@ class Diagnosis(Document):
     """Where no case fits a description, those that share the most words with it."""
     undecided: bool
     """Several cases have the log's message, and nothing else in it points to the first."""
+    api_changes: list[ApiChange]
 
 
-def advise(matches: list[Match], versions: UsersVersions) -> Diagnosis:
-    counting = [_advice(match, versions.for_case(match.case)) for match in matches if match.counts]
+def advise(matches: list[Match], versions: UsersVersions, api_changes: Sequence[ApiChange] = ()) -> Diagnosis:
+    # Words alone are a guess, which the index makes needless.
+    matches = [match for match in matches if match.error or match.warning or not api_changes]
+    counting = [_advice(each, versions.for_case(each.case), len(matches) > 1) for each in matches if each.counts]
     first = matches[0] if counting else None
     return Diagnosis(
         matches=counting,
         possible=[match.case.id for match in matches if match.error and not match.counts],
         nearest=[Near(case=match.case.id, title=match.case.file.title) for match in matches if match.only_near],
         undecided=bool(first and first.error and not (first.clues or first.warning) and len(matches) > 1),
+        api_changes=list(api_changes),
     )
 
 
-def _advice(match: Match, versions: Versions | None) -> Advice:
+def _advice(match: Match, versions: Versions | None, is_one_of_several: bool) -> Advice:
     file = match.case.file
     fixes, avoid = [], []
     for name, variant in file.variants.items():
@@ -78,7 +85,8 @@ def _advice(match: Match, versions: Versions | None) -> Advice:
         unconfirmed=file.gpus > 0 and not file.seen_on_gpu,
         fixes=fixes,
         avoid=avoid,
-        versions=_about_versions(match, versions),
+        # Nobody should be told to upgrade a library that they may not even use.
+        versions=[] if is_one_of_several and match.unshown else _about_versions(match, versions),
     )
 
 

@@ -5,17 +5,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from torchrepro.corpus.cases import Case, libraries_of
-from torchrepro.corpus.libraries import LIBRARIES
+from torchrepro.corpus.libraries import LIBRARIES, Library
 from torchrepro.corpus.outcomes import Device, Kind
 from torchrepro.corpus.verdicts import expectations
 from torchrepro.corpus.versions import unmet
 from torchrepro.diagnose.installed import UsersVersions
-from torchrepro.diagnose.logs import Piece
+from torchrepro.diagnose.logs import Piece, letters_of
 from torchrepro.diagnose.words import score_by_words
 
 _FOR_ERROR, _FOR_WARNING, _FOR_CLUE, _FOR_LIBRARY = 10, 4, 3, 1.5
 _MOST_CLUES = 3
-_LONGEST_QUESTION = 300
+LONGEST_QUESTION = 1000
+_FEWEST_LETTERS = 12
+"""A message with fewer turns up in any text, so it counts only after its exception's type."""
 _MOST_BY_WORDS, _MOST_NEAR = 8, 3
 
 
@@ -30,6 +32,8 @@ class Match:
     """It shares some words with a question, and too few to count."""
     warning: str | None = None
     clues: set[str] = field(default_factory=set)
+    unshown: bool = False
+    """It needs a library of which there is no trace, in the log or among the user's versions."""
     score: float = 0
 
     @property
@@ -43,7 +47,7 @@ def diagnose(log: Iterable[Piece], cases: Iterable[Case], versions: UsersVersion
     libraries: set[str] = set()
     question, has_frames = None, False
     for number, piece in enumerate(log):
-        question = piece.text if number == 0 and len(piece.text) < _LONGEST_QUESTION else None
+        question = piece.text if number == 0 and len(piece.text) < LONGEST_QUESTION else None
         if sum(_look(match, piece) for match in matches):
             text = piece.text.lower()
             libraries |= {library.name for library in LIBRARIES if any(trace in text for trace in library.traces)}
@@ -51,8 +55,15 @@ def diagnose(log: Iterable[Piece], cases: Iterable[Case], versions: UsersVersion
     found = [match for match in matches if match.error or match.warning]
     for match in found:
         match.score = _score(match, libraries, has_frames) + _fit(match.case, versions)
-    if not found and question and not re.search(r"\w(Error|Exception|Warning)\b|Traceback", question):
-        return _by_words(question, [match.case for match in matches], versions)
+        known = {*libraries, *(versions.versions or ()), *versions.unknown}
+        match.unshown = not match.clues and any(each.name not in known for each in traceable(match.case))
+    if (
+        not any(match.counts for match in found)
+        and question
+        and not re.search(r"\w(Error|Exception|Warning)\b|Traceback", question)
+    ):
+        by_words = _by_words(question, [match.case for match in matches], versions)
+        return by_words + [match for match in found if all(match.case is not each.case for each in by_words)]
     return sorted(found, key=lambda match: (not match.counts, -match.score))
 
 
@@ -66,15 +77,26 @@ def _by_words(question: str, cases: list[Case], versions: UsersVersions) -> list
     return [match for match in ranked if match.counts][:_MOST_BY_WORDS] or ranked[:_MOST_NEAR]
 
 
+def phrases_of(case: Case) -> tuple[list[str], list[str], list[str]]:
+    """Its errors that count by themselves, those that have many other causes, and its warnings."""
+    hints, broken = case.file.diagnose, case.variants["broken"]
+    reported = [_message(broken.raises)] if broken.raises and not hints.common else []
+    later = [_message(change.raises) for change in broken.changes if change.raises]
+    warnings = [each.warns for each in (broken, *broken.changes) if each.warns]
+    return [*hints.messages, *reported], [*hints.common, *later], warnings
+
+
+def _message(raises: str) -> str:
+    message = raises.partition(":")[2]
+    return message if len(letters_of(message)) >= _FEWEST_LETTERS else raises
+
+
 def _look(match: Match, piece: Piece) -> bool:
     """Note what this piece shows, and say whether it shows the failure."""
-    hints, broken = match.case.file.diagnose, match.case.variants["broken"]
-    reported = [broken.raises.partition(":")[2]] if broken.raises and not hints.common else []
-    later = [change.raises.partition(":")[2] for change in broken.changes if change.raises]
-    plain = [*hints.messages, *reported]
-    error = next((phrase for phrase in (*plain, *hints.common, *later) if piece.has(phrase)), None)
+    hints, (plain, common, warnings) = match.case.file.diagnose, phrases_of(match.case)
+    error = next((phrase for phrase in (*plain, *common) if piece.has(phrase)), None)
     error = error or next((phrase for phrase in plain if piece.has_start_of(phrase)), None)
-    warning = next((each.warns for each in (broken, *broken.changes) if each.warns and piece.has(each.warns)), None)
+    warning = next(filter(piece.has, warnings), None)
     if error and (match.error is None or match.too_common):
         match.error, match.too_common = error.strip(), error not in plain
     match.warning = match.warning or warning
@@ -91,10 +113,16 @@ def _score(match: Match, libraries: set[str], has_frames: bool) -> float:
     score += _FOR_WARNING if match.warning else -1 * bool(broken.warns and has_frames)
     # A warning with no error after it points to the silent failure.
     score += 2 * (not match.error and broken.kind == Kind.WRONG)
-    for library in (each for each in LIBRARIES if each.traces and each.name in libraries_of([match.case.broken])):
+    for library in traceable(match.case):
         missed = has_frames and not library.seldom_in_tracebacks
         score += _FOR_LIBRARY if library.name in libraries else -_FOR_LIBRARY * missed
     return score + match.case.file.diagnose.usual - match.too_common
+
+
+def traceable(case: Case) -> list[Library]:
+    """Its libraries that a log can show."""
+    needed = libraries_of([case.broken])
+    return [each for each in LIBRARIES if each.traces and each.name in needed]
 
 
 def _fit(case: Case, known: UsersVersions) -> float:

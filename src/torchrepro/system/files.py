@@ -39,15 +39,19 @@ def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Replace the file in one step, so that a reader or a crash finds the old text or the new."""
+    write_bytes(path, text.encode())
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Replace the file in one step, so that a reader or a crash finds the old content or the new."""
     try:
         if path.is_symlink() or (path.exists() and not path.is_file()):  # /dev/stdout, a pipe: not ours to replace
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(data)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
         try:
-            draft.write_text(text, encoding="utf-8")
+            draft.write_bytes(data)
             os.replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)

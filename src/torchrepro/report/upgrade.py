@@ -1,0 +1,102 @@
+"""The report of `torchrepro upgrade`, for the terminal, as Markdown, and as annotations of GitHub Actions."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from torchrepro.report import markdown
+from torchrepro.system.console import printable
+from torchrepro.upgrade.summary import Break, Effect, Forecast, Summary
+
+EFFECT_WORDS: dict[Effect, tuple[str, str]] = {
+    "turns_silent": ("Turns silent", "After the upgrade, the result is wrong and nothing raises."),
+    "starts_failing": ("Starts failing", "After the upgrade it raises, hangs or crashes, and before it did not."),
+    "fix_stops": ("A fix stops working", "A fix that worked before the upgrade fails after it."),
+    "fixed": ("Gets fixed", "It failed before the upgrade, and gives the correct result after it."),
+}
+_STEP_SUMMARY_LIMIT = 400_000
+"""It shares a job's summary with the report of `compare`."""
+_NAMED = 4
+_MEASURE = "To measure what this cannot see, put your own training command at the end of this one:"
+
+
+def as_text(summary: Summary, width: int) -> str:
+    def filled(text: str, first: str = "", rest: int = 0) -> str:
+        indents = {"initial_indent": first.ljust(rest), "subsequent_indent": " " * rest}
+        return textwrap.fill(text, width, break_on_hyphens=False, break_long_words=False, **indents)  # type: ignore[arg-type]
+
+    lines = [filled(_versions(summary)), _verdict(summary)]
+    for each in summary.breaks:
+        lines += ["", f"{_place(each)}: {each.code}", filled(_explanation(each), rest=4)]
+    for effect, own in groupby(summary.cases, key=lambda each: each.effect):
+        lines += ["", filled("{}. {}".format(*EFFECT_WORDS[effect]))]
+        lines += [
+            filled(_forecast(each, str, str), " *" if each.touched else "  ", 3).replace("\n", "\n  ") for each in own
+        ]
+    if any(each.touched for each in summary.cases):
+        lines += ["", "* Your code has names that belong to it. `torchrepro show ID` explains each."]
+    lines += [""] * bool(summary.not_read or summary.remarks)
+    lines += map(filled, [*(f"Not read: {each}" for each in summary.not_read), *summary.remarks])
+    return printable("\n".join([*lines, "", filled(_MEASURE), f"    {summary.compare}"]))
+
+
+def as_markdown(summary: Summary) -> str:
+    def parts() -> Iterator[str]:
+        yield f"### torchrepro upgrade: {_verdict(summary)}\n\n{markdown.text(_versions(summary))}\n"
+        yield from ["| where | line | what breaks |\n|---|---|---|"] * bool(summary.breaks)
+        for each in summary.breaks:
+            place, code = (markdown.code(text, in_table=True) for text in (_place(each), each.code))
+            yield f"| {place} | {code} | {markdown.text(_explanation(each))} |"
+        for effect, own in groupby(summary.cases, key=lambda each: each.effect):
+            yield "\n#### {}\n\n{}\n".format(*EFFECT_WORDS[effect])
+            yield from (f"- {'**Touched.** ' * e.touched}{_forecast(e, markdown.code, markdown.text)}" for e in own)
+        yield from (f"\nNot read: {markdown.text(each)}" for each in summary.not_read)
+        yield from (f"\n{markdown.text(each)}" for each in summary.remarks)
+
+    body = markdown.within(_STEP_SUMMARY_LIMIT, parts(), "\n", "\nThe rest is in the JSON report.")
+    return f"{body}\n{_MEASURE}\n\n{markdown.block(summary.compare)}\n"
+
+
+def as_annotations(summary: Summary) -> Iterator[str]:
+    for each in summary.breaks:
+        title = _property(f"Breaks with {each.package} {each.removed_in}")
+        yield f"::error file={_property(each.file)},line={each.line},title={title}::{_data(_explanation(each))}"
+
+
+def _data(text: str) -> str:
+    return printable(text).replace("%", "%25").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")
+
+
+def _versions(summary: Summary) -> str:
+    moves = (f"{name} {old} -> {new}" for name, (old, new) in summary.versions.items())
+    return ", ".join(moves) or "No library differs."
+
+
+def _verdict(summary: Summary) -> str:
+    count = len({(each.file, each.line, each.cell, each.line_in_cell) for each in summary.breaks})
+    lines = f"{count} line{'s' * (count > 1)} will break" if count else "No line was found to break"
+    return f"{lines}, of {summary.lines} in {summary.files} file{'s' * (summary.files != 1)}"
+
+
+def _place(each: Break) -> str:
+    return f"{each.file}:{each.line}" + f" (cell {each.cell}, line {each.line_in_cell})" * bool(each.cell)
+
+
+def _explanation(each: Break) -> str:
+    return f"From {each.package} {each.removed_in}: {each.problem} {each.replacement or ''}".strip()
+
+
+def _forecast(each: Forecast, quote: Callable[[str], str], plain: Callable[[str], str]) -> str:
+    def some(names: list[str]) -> str:
+        return ", ".join(map(quote, names[:_NAMED])) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
+
+    text = f"{quote(each.case)}: {plain(each.title)}"
+    if each.kind == "law":
+        text = f"law {text}, on {some(each.variants)}"
+    elif each.effect == "fix_stops":
+        text += f" (the fix {some(each.variants)})"
+    return text + f" [you use {some(each.touched_by)}]" * each.touched
