@@ -39,6 +39,19 @@ def lock(session: nox.Session) -> None:
 
 
 @nox.session
+def index(session: nox.Session) -> None:
+    """Add the newest releases to the API index in ci/api/."""
+    torchrepro(session, "index")
+
+
+@nox.session
+def confirm_index(session: nox.Session) -> None:
+    """Check random entries of the API index on the real releases."""
+    install(session)
+    session.run("python", "scripts/api_index/confirm.py", *session.posargs)
+
+
+@nox.session
 def report(session: nox.Session) -> None:
     """Build the dashboard, from ci/results/ unless results are named."""
     torchrepro(session, "report")

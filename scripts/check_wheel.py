@@ -33,6 +33,7 @@ def main(folder: Path, source: str | None, matrix: list[str]) -> None:
         ),
         "assert error <= 0.001": run(torchrepro, "export", "unfreeze_after_forward"),
         "def law(": run(torchrepro, "show", "merged_adapter_equals_unmerged"),
+        "transformers 4.50.0 removed": run(torchrepro, "diagnose", "cannot import name 'AdamW' from 'transformers'"),
         "<table": run(torchrepro, "report") + (folder / "torchrepro-site/index.html").read_text(),
     }
     problems = [f"{expected!r} is not in:\n{text[:2000]}" for expected, text in shown.items() if expected not in text]

@@ -52,7 +52,27 @@ jobs:
           name: results-upstream
           path: torchrepro-results
 
-  # Apart from the jobs above, which run other people's newest code and get no right to write.
+  # It reads the wheels of new releases, and runs nothing of them. Merging the branch ships the extended index.
+  index:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: write # The branch api-index.
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/nox
+      - run: nox -s index
+      - run: |
+          git diff --quiet ci/api && exit
+          git -c user.name=torchrepro -c user.email=torchrepro@example.invalid commit -m "Extend the API index" ci/api
+          gh auth setup-git
+          git push --force origin HEAD:refs/heads/api-index
+        env:
+          GH_TOKEN: ${{ github.token }}
+
+  # Apart from the first two jobs, which run other people's newest code and get no right to write.
   issue:
     if: ${{ !cancelled() }}
     needs: releases

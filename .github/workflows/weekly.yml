@@ -21,6 +21,7 @@ jobs:
           - session: audit
           - session: thorough
           - session: mutants
+          - session: confirm_index
           - session: upgrades
             option: changes
           - session: upgrades

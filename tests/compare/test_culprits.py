@@ -70,3 +70,4 @@ def test_the_actions_step_compares_the_pins_with_those_of_the_base(project, inde
     done = subprocess.run(["bash", "-eo", "pipefail", "-c", step["run"]], cwd=project.root, env=variables)
     assert done.returncode == 1
     assert "| 0 | optimizer | The learning rate is 0.2 where it was 0.1. |" in summary.read_text()
+    assert "### torchrepro upgrade: No line was found to break" in summary.read_text()

@@ -78,6 +78,11 @@ def test_however_a_message_is_wrapped_and_dressed(width, encoding):
         ("RuntimeError: mat1 and mat2 shapes cannot be multiplied (64x8192 and 512x10)", "linear_size_after_flatten"),
         ("IndexError: Target 117 is out of bounds.", "class_targets_start_at_one"),
         ("in cross_entropy\nRuntimeError: expected scalar type Long but found Int", "class_targets_as_float"),
+        ("RuntimeError: Expected to mark a variable ready only once.", "ddp_head_outside_forward"),
+        (
+            "The adapters failed to merge due to shared memory between lm_head.weight and embeddings",
+            "safetensors_shared_tensors",
+        ),
         (UNUSED[:60], "ddp_unused_parameters"),
         (f"{UNUSED[:60]}...\nmore of the log", "ddp_unused_parameters"),
         (f"{UNUSED}\n\nDuring handling of the above exception...\nChildFailedError: failed", "ddp_unused_parameters"),
@@ -121,7 +126,7 @@ def test_the_best_match(log, best):
     [
         "",
         "torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB",
-        "RuntimeError: mat1 and mat2 must have the same dtype, but got Float and Half",
+        "RuntimeError: CUDA driver version is insufficient for CUDA runtime version",
         "TypeError: 'NoneType' object is not subscriptable",
         "TypeError: f() got an unexpected keyword argument\n'colour'",
         "RuntimeError: Expected all tensors to be on the same device, but found at least two devices, cuda:0 and cpu!",
@@ -166,6 +171,15 @@ def test_it_says_when_the_log_cannot_tell_the_causes_of_a_message_apart(scratch,
     done = scratch.cli("diagnose", "--json", "-", corpus=False, stdin=log)
     assert json.loads(done.stdout)["undecided"] == done.stderr.startswith("This message has several") == undecided
     assert "yours if" in done.stderr or not undecided
+
+
+def test_no_upgrade_is_advised_of_a_library_that_the_log_does_not_show(scratch):
+    def versions(log):
+        matches = json.loads(scratch.cli("diagnose", "--json", "-", corpus=False, stdin=log).stdout)["matches"]
+        return next(each["versions"] for each in matches if each["case"] == "ddp_marked_ready_twice")
+
+    error = "RuntimeError: Expected to mark a variable ready only once."
+    assert (versions(error), bool(versions(f"peft/a.py transformers/b.py\n{error}"))) == ([], True)
 
 
 def test_a_warning_megabytes_before_the_error_still_counts():

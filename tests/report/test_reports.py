@@ -27,9 +27,9 @@ def test_the_report_of_the_recorded_results(scratch):
     assert "`alternate_frozen_layers:two_optimizers`" in stopped
     assert json.loads(read("badge.json")).keys() == {"schemaVersion", "label", "message", "color"}
     pages = list((scratch.root / "site").rglob("*.html"))
-    assert len(pages) == len(Corpus().cases) + 1
+    assert {path.stem for path in pages if path.parent.name == "cases"} == set(Corpus().cases)
     for path in pages:
-        loaded = re.findall(r'<(?:script|link|img)[^>]*(?:src|href)="(?!data:)([^"]*)', path.read_text())
+        loaded = re.findall(r'<(?:script|link|img|a)\b[^>]*(?:src|href)="(?!data:|http|#)([^"#?]*)', path.read_text())
         assert loaded
         assert [name for name in loaded if not (path.parent / name).is_file()] == []
     schema = json.loads(read("results.schema.json"))
@@ -38,6 +38,12 @@ def test_the_report_of_the_recorded_results(scratch):
     record["results"][0]["outcome"] = "fine"
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(record, schema)
+
+
+def test_the_site_can_be_written_over_itself(scratch):
+    scratch.simple_case()
+    for name in ("first", "second"):
+        assert name in report(scratch, write_run(scratch, name))("upgrade-data.js")
 
 
 def test_awkward_text_stays_text_in_html_and_markdown(scratch):

@@ -9,9 +9,11 @@ AWKWARD = "<script>window.hacked=1</script> a|b \\| `tick` ``` \x1b[31mred\x00\x
 BOOM, OK = Outcome(Kind.RAISES, "ZeroDivisionError: division by zero"), Outcome(Kind.OK)
 
 
-def write_run(scratch, name, outcomes=(), packages=(), date="2020-01-01"):
-    """Every `broken` reproduces and every fix works, except as `outcomes` says by CASE:VARIANT."""
-    setting = RunInfo(name=name, python="3.11.0", packages=dict(packages), date=date)
+def write_run(scratch, name, outcomes=(), packages=(), date="2020-01-01", **about):
+    """Every `broken` reproduces and every fix works, except as `outcomes` says by CASE:VARIANT.
+
+    `about` are more facts of the environment."""
+    setting = RunInfo(name=name, python="3.11.0", packages=dict(packages), date=date, **about)
     results = [
         Result.of(cell, setting.versions, dict(outcomes).get(cell.id, BOOM if cell.name == "broken" else OK))
         for cell in Corpus(scratch.root).select()

@@ -1,5 +1,5 @@
 name: torchrepro compare
-description: Show what a pull request's change of pins does to your training.
+description: Show what a pull request's change of pins does to your training, and mark the lines that it breaks.
 inputs:
   pins:
     description: The file of pins, such as requirements.txt or uv.lock.
@@ -36,6 +36,11 @@ runs:
         read -ra more <<< "$OPTIONS"
         # A standard runner promises 14 GB of disk.
         export TORCHREPRO_CACHE_LIMIT="${TORCHREPRO_CACHE_LIMIT:-12GB}"
+        # The scan marks the lines that will break, and its report follows the other. The comparison decides the job.
+        scan=$(mktemp)
+        trap 'cat "$scan" >> "$GITHUB_STEP_SUMMARY"' EXIT
+        "$RUNNER_TEMP/torchrepro/bin/torchrepro" upgrade --old "$BASE:./$PINS" --new "$PINS" --annotations \
+          --markdown "$scan" || true
         "$RUNNER_TEMP/torchrepro/bin/torchrepro" compare --old "$BASE:./$PINS" --new "$PINS" "${more[@]}" \
           --markdown "$GITHUB_STEP_SUMMARY" -- bash -eo pipefail -c "$COMMAND"
       env:

@@ -31,16 +31,15 @@ def upgrade(
     torchrepro upgrade --old main:uv.lock --new uv.lock src notebooks
     """
     from torchrepro.environments.sides import read_side
-    from torchrepro.report.upgrade import as_annotations, as_markdown, as_text
+    from torchrepro.report.upgrade import as_markdown, as_text, with_annotations
     from torchrepro.upgrade.scan import scan
 
     opened = options.open_corpus(corpus)
     check_outputs(json, markdown, inputs=[old, new, *(paths or ())])
     summary = scan(read_side("--old", old, opened), read_side("--new", new, opened), paths or [Path()], opened)
     console = plain_console(stderr="-" in (json, markdown))
-    for line in as_annotations(summary) if annotations else ():
-        console.print(line)
-    console.print(as_text(summary, min(console.width, 110)))
+    text = as_text(summary, min(console.width, 110))
+    console.print("\n".join(with_annotations(summary, text)) if annotations else text)
     write_output(json, summary.to_json())
     write_output(markdown, signed(as_markdown(summary), HTML_COMMENT))
     raise typer.Exit(Exit.CHANGED if summary.breaks else Exit.AS_EXPECTED)

@@ -50,6 +50,11 @@ def version_changes(before: Versions, after: Versions) -> dict[str, tuple[str | 
     return {name: (before.get(name), after.get(name)) for name in names}
 
 
+def in_order(version: str) -> Version:
+    """A key to sort by. Whatever is no version comes first."""
+    return _parse(version) or Version("0")
+
+
 def _just_before(version: Version) -> str:
     numbers = list(version.release)
     while numbers[-1] == 0:

@@ -145,7 +145,10 @@ class _Timeline:
 
     def _signatures(self) -> Iterator[ApiChange]:
         known = [(at, *found) for at, api in enumerate(self.apis) if (found := self._signature(api))]
-        steps = [(at, name, old, new) for (_, _, old), (at, name, new) in pairwise(known) if self._explains(old, new)]
+        # An argument is often renamed to `unused` for some releases, and is passed until it goes altogether.
+        lengths = {len(each.positional) for _, _, each in known if self.error.name in each.positional}
+        pairs = ((at, name, old, new) for (_, _, old), (at, name, new) in pairwise(known))
+        steps = [(at, name, old, new) for at, name, old, new in pairs if self._explains(old, new, lengths)]
         # A release with a new signature fails beside newer code too, but that is the rarer way round.
         for at, name, old, new in [step for step in steps if self.in_use is None or step[0] <= self.in_use][:-3:-1]:
             release, short = self.releases[at], name.rpartition(".")[2]
@@ -160,23 +163,32 @@ class _Timeline:
 
     def _signature(self, api: Api) -> tuple[str, Signature] | None:
         for reference in self.suspect.references:
-            # A library's own override follows its base, and it is the base that changed.
-            is_method = self.suspect.is_named and reference[-2:-1] == (INSTANCE,)
-            if is_method and isinstance(api.look_up((*reference[:-2], SUPER, reference[-1])), Value):
-                continue
-            if isinstance(found := api.look_up(reference), Value) and (signature := api.signature(found)):
+            found = api.look_up(reference)
+            if isinstance(found, Value) and not self._follows_base(api, found) and (signature := api.signature(found)):
                 return name_of(api, Use("arguments", reference)), signature
         return None
 
-    def _explains(self, old: Signature, new: Signature) -> bool:
+    def _follows_base(self, api: Api, method: Value) -> bool:
+        """Where a library's class overrides a method, or inherits one, it is the base that changed."""
+        if method.owner is None:
+            return False
+        cls = method.owner.definition
+        is_own = method.definition.key.partition(".")[0] == cls.key
+        inherited = api.look_up((cls.module, cls.key, SUPER, method.definition.name))
+        return (is_own or self.suspect.is_named) and isinstance(inherited, Value)
+
+    def _explains(self, old: Signature, new: Signature, lengths: set[int]) -> bool:
+        """`lengths` are those of the signatures that have had the argument which the error names."""
         error, counts = self.error, (len(old.positional), len(new.positional))
         if error.kind == "keyword":
             return error.name in new.names and error.name not in old.names
         if error.kind == "missing":
-            is_dropped = error.name in old.positional and (error.name not in new.names or counts[1] < counts[0])
+            is_dropped = counts[1] < counts[0] and counts[0] in lengths
             is_new = error.name in new.positional and error.name not in old.positional
             return is_dropped or (is_new and self.suspect.is_named)
         own = int(self.suspect.references[0][-2:-1] == (INSTANCE,) or error.function == "__init__")
+        if counts[1] < counts[0] and error.owner and not self.suspect.is_named:
+            return False  # It would be the library's own method that the error names.
         return min(counts) <= error.takes - own < error.given - own <= max(counts)
 
 

@@ -72,6 +72,13 @@ def letters_of(text: str) -> str:
     return text.lower().encode(errors="ignore").translate(None, _NOT_LETTERS).decode()
 
 
+def for_browser() -> dict[str, object]:
+    """JavaScript has no verbose patterns."""
+    prefix = re.sub(r"\s+(# .*)?", "", _PREFIX.pattern)
+    patterns = {"prefix": prefix, "times": _TIMES.pattern, "colours": _COLOURS.pattern, "wildcard": _WILDCARD}
+    return {**patterns, "shortestCut": _SHORTEST_CUT}
+
+
 def open_log(log: str) -> io.BufferedReader:
     """A file, standard input for `-`, or the text itself where it is a sentence, or a word that is no file."""
     if log == "-":

@@ -15,7 +15,9 @@ from torchrepro.diagnose.words import score_by_words
 
 _FOR_ERROR, _FOR_WARNING, _FOR_CLUE, _FOR_LIBRARY = 10, 4, 3, 1.5
 _MOST_CLUES = 3
-LONGEST_QUESTION = 1000
+_LONGEST_QUESTION = 1000
+_MOST_BY_WORDS, _MOST_NEAR = 8, 3
+_NO_QUESTION = r"\w(Error|Exception|Warning)\b|Traceback"
 _FEWEST_LETTERS = 12
 """A message with fewer turns up in any text, so it counts only after its exception's type."""
 _MOST_BY_WORDS, _MOST_NEAR = 8, 3
@@ -47,7 +49,7 @@ def diagnose(log: Iterable[Piece], cases: Iterable[Case], versions: UsersVersion
     libraries: set[str] = set()
     question, has_frames = None, False
     for number, piece in enumerate(log):
-        question = piece.text if number == 0 and len(piece.text) < LONGEST_QUESTION else None
+        question = piece.text if number == 0 and len(piece.text) < _LONGEST_QUESTION else None
         if sum(_look(match, piece) for match in matches):
             text = piece.text.lower()
             libraries |= {library.name for library in LIBRARIES if any(trace in text for trace in library.traces)}
@@ -57,14 +59,17 @@ def diagnose(log: Iterable[Piece], cases: Iterable[Case], versions: UsersVersion
         match.score = _score(match, libraries, has_frames) + _fit(match.case, versions)
         known = {*libraries, *(versions.versions or ()), *versions.unknown}
         match.unshown = not match.clues and any(each.name not in known for each in traceable(match.case))
-    if (
-        not any(match.counts for match in found)
-        and question
-        and not re.search(r"\w(Error|Exception|Warning)\b|Traceback", question)
-    ):
+    if not any(match.counts for match in found) and question and not re.search(_NO_QUESTION, question):
         by_words = _by_words(question, [match.case for match in matches], versions)
         return by_words + [match for match in found if all(match.case is not each.case for each in by_words)]
     return sorted(found, key=lambda match: (not match.counts, -match.score))
+
+
+def for_browser() -> dict[str, object]:
+    """The dashboard's search.js ranks in the same way, and a browser test holds the two together."""
+    weights = {"error": _FOR_ERROR, "warning": _FOR_WARNING, "clue": _FOR_CLUE, "library": _FOR_LIBRARY}
+    limits = {"clues": _MOST_CLUES, "question": _LONGEST_QUESTION, "byWords": _MOST_BY_WORDS, "near": _MOST_NEAR}
+    return {"weights": weights, "most": limits, "noQuestion": _NO_QUESTION}
 
 
 def _by_words(question: str, cases: list[Case], versions: UsersVersions) -> list[Match]:

@@ -1,25 +1,26 @@
 """The dashboard: a static site that works from disk, and loads nothing from elsewhere."""
 
 import json
-import shlex
-from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from torchrepro.corpus.boundaries import read_proofs
+from torchrepro.corpus.blame import at_fault
 from torchrepro.corpus.case_file import KINDS
 from torchrepro.corpus.laws import Laws
 from torchrepro.corpus.libraries import SHOWN
-from torchrepro.corpus.verdicts import Status, Verdict
-from torchrepro.report.code_listings import listings
+from torchrepro.report.case_page import case_page, in_words, message_of
 from torchrepro.report.defects import live_defects
-from torchrepro.report.grid import LOOKS
 from torchrepro.report.headline import headline
+from torchrepro.report.laws_page import defect_pages, laws_page
+from torchrepro.report.library_page import library_pages, origins
 from torchrepro.report.overview import Overview, Row
 from torchrepro.report.pages import templates
+from torchrepro.report.search_data import search_data
+from torchrepro.report.states import MEANINGS, State, legend, state_of, tags_of
 from torchrepro.report.summary import badge, markdown_summary
-from torchrepro.results.runs import Result, Run, tally
+from torchrepro.report.upgrade import EFFECT_WORDS
+from torchrepro.report.upgrade_page import upgrade_data
+from torchrepro.results.runs import Run, tally
 from torchrepro.system.console import one_line
 from torchrepro.system.files import read_text, write_text
 from torchrepro.system.outputs import require_output
@@ -30,21 +31,14 @@ _SEARCHED = 300
 
 
 def write_site(overview: Overview, out: Path) -> None:
-    pages = templates()
-    pages.globals |= {"overview": overview, "SHOWN": SHOWN, "KINDS": KINDS, "LOOKS": LOOKS, "Status": Status}
-    pages.filters |= {"tally": tally, "search_text": _search_text, "notes": _notes}
-    rows, page = overview.rows.values(), pages.get_template("case.html")
-    libraries = sorted({library for row in rows for library in row.libraries})
-    areas = sorted({row.case.area for row in rows if row.case})
     files = {
-        "index.html": pages.get_template("index.html").render(
-            root="", headline=headline(overview), libraries=libraries, areas=areas
-        ),
+        **_pages(overview),
+        "search-data.js": _script("SEARCH", search_data([row.case for row in overview.rows.values() if row.case])),
+        "upgrade-data.js": _script("UPGRADE", upgrade_data(overview)),
         "summary.md": markdown_summary(overview),
         "badge.json": badge(overview),
         "results.schema.json": json.dumps(Run.model_json_schema(), indent=1) + "\n",
         **{path.name: read_text(path) for path in (_HERE / "static").iterdir()},
-        **{f"cases/{row.id}.html": page.render(row=row, root="../", **_about(overview, row)) for row in rows},
     }
     if released := [run for run in overview.law_runs.values() if not run.environment.development]:
         files["defects.md"] = live_defects(released[-1], Laws(overview.corpus))
@@ -54,43 +48,53 @@ def write_site(overview: Overview, out: Path) -> None:
         write_text(out / name, text)
 
 
+def _pages(overview: Overview) -> dict[str, str]:
+    pages, libraries = templates(), library_pages(overview)
+    pages.globals |= {"overview": overview, "SHOWN": SHOWN, "KINDS": KINDS, "MEANINGS": MEANINGS}
+    pages.filters |= {"tally": tally, "search_text": _search_text, "tags": tags_of, "legend": legend}
+    pages.filters |= {"in_words": in_words, "message": message_of, "origins": lambda row: origins(overview, row)}
+    pages.filters["at_fault"] = lambda row: at_fault(row.case) if row.case else []
+    wanted: dict[str, tuple[str, dict[str, Any]]] = {
+        "index.html": ("index", _index(overview)),
+        "libraries.html": ("libraries", {"libraries": libraries}),
+        "upgrade.html": ("upgrade", {"effects": EFFECT_WORDS}),
+        "laws.html": ("laws", laws_page(overview)),
+        **{f"libraries/{name}.html": ("library", {"page": page}) for name, page in libraries.items()},
+        **{f"defects/{name}.html": ("defect", about) for name, about in defect_pages(overview).items()},
+        **{f"cases/{row.id}.html": ("case", case_page(overview, row)) for row in overview.rows.values()},
+    }
+    return {
+        path: pages.get_template(f"{template}.html").render(root="../" * path.count("/"), **about)
+        for path, (template, about) in wanted.items()
+    }
+
+
+def _index(overview: Overview) -> dict[str, Any]:
+    def state(row: Row, name: str) -> State:
+        return state_of(row, row.broken_in(name), overview.runs[name].environment, row.results.get(name, {}).values())
+
+    rows = overview.rows.values()
+    # Its own environment comes first, since it is mostly an old one.
+    own = {row.id: [state(row, row.id) if row.id in overview.own else None] * bool(overview.own) for row in rows}
+    grid = {row.id: [*own[row.id], *(state(row, name) for name in overview.columns)] for row in rows}
+    words = [word for states in grid.values() for each in states if each for word in each.words]
+    words += ["GPU" for name in overview.columns if overview.runs[name].environment.device == "cuda"]
+    return {
+        "headline": headline(overview),
+        "grid": grid,
+        "libraries": sorted({library for row in rows if row.case for library in at_fault(row.case)}),
+        "areas": sorted({row.case.area for row in rows if row.case}),
+        "legend": legend([*words, *(tag for row in rows for tag in tags_of(row))]),
+    }
+
+
+def _script(name: str, data: dict[str, Any]) -> str:
+    """A page on disk may load a script, and no JSON."""
+    return f"// torchrepro's dashboard: data.\nconst {name} = {json.dumps(data, separators=(',', ':'))};\n"
+
+
 def _search_text(row: Row) -> str:
     messages = (result.message[:_SEARCHED] for result in row.every() if result.outcome.is_judged)
     variants = row.case.variants.values() if row.case else ()
     declared = (text for variant in variants for text in (variant.raises, variant.warns) if text)
     return one_line(" ".join(dict.fromkeys([row.id, row.title, *declared, *messages]))).lower()
-
-
-def _notes(results: dict[str, Result]) -> Iterator[tuple[str, str]]:
-    """What a cell of the grid says beside the outcome of `broken`, each with its style."""
-    verdicts = {result.verdict for result in results.values()}
-    stopped = sum(result.status == Status.FIX_STOPPED_WORKING for result in results.values())
-    if any(verdict.surprising for verdict in verdicts):
-        yield "surprise", "! surprise"
-    if Verdict.UNCONFIRMED in verdicts:
-        yield "unconfirmed", "? unconfirmed"
-    if stopped:
-        yield "stopped", f"{stopped} fix{'es' * (stopped > 1)} stopped"
-
-
-def _about(overview: Overview, row: Row) -> dict[str, Any]:
-    names = [*(row.case.variants if row.case else ()), *(result.variant for result in row.every())]
-    code = row.case.code if row.case else ""
-    command = ["torchrepro", "run", row.id]
-    # A nightly or a maintainer's own environment has no name that `run` knows.
-    named = [name for name in (*overview.own, *overview.columns) if name in overview.runnable]
-    if reproducing := row.where("broken", Status.REPRODUCES, named):
-        command += ["--env", "own" if reproducing[-1] in overview.own else reproducing[-1]]
-    return {
-        "variants": {name: _periods(row, name) for name in dict.fromkeys(names)},
-        "code": code,
-        "listings": listings(code),
-        "proofs": read_proofs(overview.corpus, row.id),
-        "command": shlex.join(command),
-    }
-
-
-def _periods(row: Row, variant: str) -> list[tuple[list[str], Result]]:
-    """Neighbouring runs with the very same result, so that a year of nightly runs takes a few lines."""
-    results = [(name, each[variant]) for name, each in row.results.items() if variant in each]
-    return [([name for name, _ in group], result) for result, group in groupby(results, key=lambda pair: pair[1])]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from torchrepro.corpus.case_file import CaseKind
-from torchrepro.corpus.cases import Case, Corpus, libraries_of
+from torchrepro.corpus.cases import Case, Corpus
 from torchrepro.corpus.outcomes import Kind
 from torchrepro.corpus.verdicts import Status, Verdict
 from torchrepro.environments.resolve.matrix_file import MatrixFile
@@ -31,8 +31,9 @@ class Row:
         return self.case.file.kind if self.case else None
 
     @property
-    def libraries(self) -> tuple[str, ...]:
-        return libraries_of(self.case.cells) if self.case else ()
+    def silent(self) -> bool:
+        """In some run, whatever was reported."""
+        return any(result.role == "broken" and result.outcome == Kind.WRONG for result in self.every())
 
     @property
     def simulated(self) -> str | None:
@@ -53,6 +54,11 @@ class Row:
 
     def broken_in(self, name: str) -> Result | None:
         return self.results.get(name, {}).get("broken")
+
+    def failing_in(self, names: Iterable[str]) -> list[str]:
+        """Those in which `broken` fails, in whatever way."""
+        results = ((name, self.broken_in(name)) for name in names)
+        return [name for name, each in results if each and each.outcome.is_judged and each.outcome != Kind.OK]
 
     def where(self, variant: str, status: Status, names: Iterable[str]) -> list[str]:
         return [name for name in names if (each := self.results.get(name, {}).get(variant)) and each.status == status]
@@ -97,8 +103,11 @@ class Overview:
     @cached_property
     def columns(self) -> list[str]:
         """Of a series such as nightly-2026-12-25, only the newest. The others are history."""
-        newest = {run.environment.series or (name,): name for name, run in self.runs.items() if name not in self.own}
-        return [name for name in self.runs if name in newest.values()]
+        return _newest_of_each_series({name: run for name, run in self.runs.items() if name not in self.own})
+
+    @cached_property
+    def law_columns(self) -> list[str]:
+        return _newest_of_each_series(self.law_runs)
 
     @cached_property
     def released(self) -> list[str]:
@@ -118,9 +127,12 @@ class Overview:
     @cached_property
     def current(self) -> list[str]:
         """Those that stand for today: `latest` and any as new, or else the newest."""
-        dates = {name: _date(self.runs[name].environment) for name in self.released}
-        since = dates.get("latest") or max(dates.values(), default=datetime.date.min)
-        return [name for name, date in dates.items() if date >= since]
+        return _current({name: self.runs[name].environment for name in self.released})
+
+    @cached_property
+    def current_law_runs(self) -> list[str]:
+        infos = {name: self.law_runs[name].environment for name in self.law_columns}
+        return _current({name: info for name, info in infos.items() if not info.development})
 
     @cached_property
     def unbuilt(self) -> list[RunInfo]:
@@ -140,7 +152,7 @@ class Overview:
         """What older releases did not do and current ones do. The fewer environments show it, the newer it is."""
         notices = []
         for row in self.rows.values():
-            live = row.where("broken", Status.REPRODUCES, self.current)
+            live = row.failing_in(self.current)
             changes = row.case.variants["broken"].changes if row.case else ()
             older = self.columns[: self.columns.index(live[-1])] if live else []
             passed = any(
@@ -150,7 +162,7 @@ class Overview:
             )
             if live and (passed or any(change.ok and change.is_before for change in changes)):
                 notices.append(Notice(row, "broken", live))
-        return sorted(notices, key=lambda notice: len(notice.row.where("broken", Status.REPRODUCES, self.columns)))
+        return sorted(notices, key=lambda notice: len(notice.row.failing_in(self.columns)))
 
     @cached_property
     def stopped_fixes(self) -> list[Notice]:
@@ -167,6 +179,17 @@ class Overview:
         runs = [self.runs[name] for name in (*self.released, *self.own)]
         runs += [run for run in self.law_runs.values() if not run.environment.development]
         return Counter(result.verdict for run in runs for result in run.results)
+
+
+def _newest_of_each_series(runs: dict[str, Run]) -> list[str]:
+    newest = {run.environment.series or (name,): name for name, run in runs.items()}
+    return [name for name in runs if name in newest.values()]
+
+
+def _current(infos: dict[str, RunInfo]) -> list[str]:
+    dates = {name: _date(info) for name, info in infos.items()}
+    since = dates.get("latest") or max(dates.values(), default=datetime.date.min)
+    return [name for name, date in dates.items() if date >= since]
 
 
 def _date(info: RunInfo) -> datetime.date:

@@ -1,11 +1,13 @@
 """The report of `torchrepro upgrade`, for the terminal, as Markdown, and as annotations of GitHub Actions."""
 
 import textwrap
+import uuid
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
+from torchrepro.corpus.libraries import library_named
 from torchrepro.report import markdown
-from torchrepro.system.console import printable
+from torchrepro.system.console import one_line, printable
 from torchrepro.upgrade.summary import Break, Effect, Forecast, Summary
 
 EFFECT_WORDS: dict[Effect, tuple[str, str]] = {
@@ -22,17 +24,19 @@ _MEASURE = "To measure what this cannot see, put your own training command at th
 
 def as_text(summary: Summary, width: int) -> str:
     def filled(text: str, first: str = "", rest: int = 0) -> str:
-        indents = {"initial_indent": first.ljust(rest), "subsequent_indent": " " * rest}
+        indents = {"initial_indent": first or " " * rest, "subsequent_indent": " " * rest}
         return textwrap.fill(text, width, break_on_hyphens=False, break_long_words=False, **indents)  # type: ignore[arg-type]
 
     lines = [filled(_versions(summary)), _verdict(summary)]
     for each in summary.breaks:
-        lines += ["", f"{_place(each)}: {each.code}", filled(_explanation(each), rest=4)]
-    for effect, own in groupby(summary.cases, key=lambda each: each.effect):
-        lines += ["", filled("{}. {}".format(*EFFECT_WORDS[effect]))]
-        lines += [
-            filled(_forecast(each, str, str), " *" if each.touched else "  ", 3).replace("\n", "\n  ") for each in own
-        ]
+        lines += ["", f"{one_line(_place(each))}: {each.code}", filled(_explanation(each), rest=4)]
+    for effect in EFFECT_WORDS:
+        own = [each for each in summary.cases if each.effect == effect]
+        # Good news that does not concern the project takes no line of its own.
+        brief = [each.case for each in own if effect == "fixed" and not each.touched]
+        lines += ["", filled("{}. {}".format(*EFFECT_WORDS[effect]))] * bool(own)
+        lines += [filled(_forecast(e, str, str), " * " if e.touched else "   ", 5) for e in own if e.case not in brief]
+        lines += [filled(", ".join(brief), "   ", 3)] * bool(brief)
     if any(each.touched for each in summary.cases):
         lines += ["", "* Your code has names that belong to it. `torchrepro show ID` explains each."]
     lines += [""] * bool(summary.not_read or summary.remarks)
@@ -57,10 +61,13 @@ def as_markdown(summary: Summary) -> str:
     return f"{body}\n{_MEASURE}\n\n{markdown.block(summary.compare)}\n"
 
 
-def as_annotations(summary: Summary) -> Iterator[str]:
+def with_annotations(summary: Summary, text: str) -> Iterator[str]:
+    """GitHub is told to obey nothing in the text, which holds the project's own lines."""
     for each in summary.breaks:
         title = _property(f"Breaks with {each.package} {each.removed_in}")
         yield f"::error file={_property(each.file)},line={each.line},title={title}::{_data(_explanation(each))}"
+    token = uuid.uuid4().hex
+    yield from [f"::stop-commands::{token}", text, f"::{token}::"]
 
 
 def _data(text: str) -> str:
@@ -72,7 +79,9 @@ def _property(text: str) -> str:
 
 
 def _versions(summary: Summary) -> str:
-    moves = (f"{name} {old} -> {new}" for name, (old, new) in summary.versions.items())
+    # The two distributions of Lightning mostly move as one.
+    libraries = {(library_named(name), *pair): name for name, pair in reversed(summary.versions.items())}
+    moves = (f"{name} {old} -> {new}" for (_, old, new), name in reversed(libraries.items()))
     return ", ".join(moves) or "No library differs."
 
 

@@ -21,6 +21,7 @@ _OURS = [
     r'<!doctype html>\n<html lang="en">\n.{0,400}<title>(torchrepro: [^<]*|[^<]*: torchrepro)</title>',
     r":root \{\n  --page: #fff; --panel: #f6f7f9;",
     r"// Filter the grid, and keep the filters in the address",
+    r"// torchrepro's dashboard: ",
     r"## torchrepro\n\n\| environment \|",
     r"## `(nightly|main)-[\d-]+` against `",
     r"### .*\nTo repeat it with torchrepro:\n\n`+\ntorchrepro bisect [^\n]*\n`+\n\Z",

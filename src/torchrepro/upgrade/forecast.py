@@ -53,28 +53,36 @@ def forecast(corpus: Corpus, old: Versions, new: Versions, usage: Usage) -> list
 
 
 def _of_cases(cases: Collection[Case], old: Versions, new: Versions, usage: Usage) -> Iterator[Forecast]:
-    signs = {case.id: _signs(case) for case in cases}
-    for case in cases:
+    # What a case does on GPUs that it has never run on is a prediction.
+    for case in (case for case in cases if case.file.seen_on_gpu or not case.file.gpus):
         effects: dict[Effect, list[str]] = {}
         for cell in (cell for cell in case.cells if not unmet(cell.needs, old)):
             kinds = [_sure(*expectations(cell.variant, versions, Device.CPU)) for versions in (old, new)]
             if not unmet(cell.needs, new) and (effect := effect_of(cell.variant.role, *kinds)):
                 effects.setdefault(effect, []).append(cell.name)
-        shared = [word for word in signs[case.id] if word in usage.words and usage.imports_all_of(case.broken)]
-        words = [word for word in shared if sum(word in each for each in signs.values()) <= _MOST_CASES_OF_A_WORD]
+        words = _touched_by(case, cases, usage) if effects else []
         for effect, variants in effects.items():
-            about = {"case": case.id, "title": case.file.title, "kind": case.file.kind}
+            title = case.file.title + " (simulated)" * bool(case.file.simulated)
+            about = {"case": case.id, "title": title, "kind": case.file.kind}
             yield Forecast.model_validate(
                 {**about, "effect": effect, "variants": variants, "touched": bool(words), "touched_by": words}
             )
 
 
 def _signs(case: Case) -> list[str]:
-    """The names from code that its prose speaks of, and that its code has."""
+    """The names that its prose speaks of, and that the code of `broken` has."""
     prose = " ".join([case.file.title, case.file.cause, case.variants["broken"].raises or ""])
-    imported = " ".join(re.findall(r"(?m)^ *from (?!fixtures)\w+[\w.]* import (.*)", case.code))
-    names = dict.fromkeys(re.findall(_LOOKS_LIKE_CODE, f"{prose} {imported}"))
-    return [name for name in names if re.search(rf"\b{name}\b", case.code)]
+    others = "|".join(name for name in case.variants if name != "broken")
+    code = re.sub(rf"(?ms)^def ({others})\(.*?(?=^\S|\Z)|^from [^\n]*", "", case.code)
+    return [name for name in dict.fromkeys(re.findall(_LOOKS_LIKE_CODE, prose)) if re.search(rf"\b{name}\b", code)]
+
+
+def _touched_by(case: Case, cases: Collection[Case], usage: Usage) -> list[str]:
+    """A name that few cases have, or else all of its names."""
+    signs = _signs(case) if usage.imports_all_of(case.broken) else []
+    shared = [word for word in signs if word in usage.words]
+    rare = [word for word in shared if sum(word in each.code for each in cases) <= _MOST_CASES_OF_A_WORD]
+    return shared if shared == signs else rare
 
 
 def _sure(certain: list[Expectation], possible: list[Expectation]) -> Kind:

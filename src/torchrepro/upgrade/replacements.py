@@ -3,7 +3,7 @@
 import re
 
 from torchrepro.corpus.libraries import INDEXED
-from torchrepro.upgrade.api import Api, Value
+from torchrepro.upgrade.api import Api, Reference, Value
 from torchrepro.upgrade.index.history import history_of
 from torchrepro.upgrade.uses import Use, judge, public_name
 
@@ -18,8 +18,12 @@ def replacement(use: Use, old: Api, new: Api) -> str | None:
     name = use.reference[-1].rpartition(".")[2]
     if was.owner:
         classes = [cls.name for cls in old.searched(was.owner) if cls]
-        return _advice(was, [f"{cls}{member}" for cls in classes for member in (f".{name}", f"({name})")])
-    return _moved(was, new) or _advice(was, [name, was.definition.name])
+        text = _stated(was.definition.module, [cls + member for cls in classes for member in (f".{name}", f"({name})")])
+        return text and _as_advice(text)
+    if moved := _moved(use.reference, was, new):
+        return moved
+    text = _stated(was.definition.module, [name, was.definition.name])
+    return _as_advice(text) if text and not _is_gone(text, was.definition.module, new) else None
 
 
 def _for_keyword(use: Use, old: Api, new: Api) -> str | None:
@@ -50,9 +54,12 @@ def _stated_keyword(use: Use, owners: list[tuple[str, str]], new: Api) -> str | 
     return None
 
 
-def _advice(was: Value, keys: list[str]) -> str | None:
-    text = _stated(was.definition.module, keys)
-    return text and _as_advice(text)
+def _is_gone(text: str, module: str, new: Api) -> bool:
+    """The library may have dropped the replacement too since."""
+    top, first = module.partition(".")[0], text.partition(".")[0]
+    is_own = first == text or first in INDEXED or new.fact(f"{top}.{first}", "")
+    found = (new.at_path(path) for path in (text, f"{top}.{text}", f"{module}.{text}"))
+    return bool(is_own and re.fullmatch(r"[\w.]+", text)) and not any(isinstance(each, Value) for each in found)
 
 
 def _as_advice(text: str) -> str:
@@ -66,15 +73,19 @@ def _stated(module: str, keys: list[str]) -> str | None:
     return next((spans[f"~{key}"][-1].fact.refs[0] for key in keys if f"~{key}" in spans), None)
 
 
-def _moved(was: Value, new: Api) -> str | None:
+def _moved(reference: Reference, was: Value, new: Api) -> str | None:
     """Where it still is, or the one other place that now defines a class or function of that name."""
     definition, top = was.definition, was.definition.module.partition(".")[0]
     if top not in INDEXED or definition.fact.kind == "module":
         return None
     if isinstance(same := new.look_up((definition.module, definition.key)), Value):
         if same.definition.fact.kind == "attribute" and (alias := new.fact(definition.module, definition.key)):
-            return f"It is {alias.refs[0] if alias.kind == 'alias' else definition.path}."
+            return f"It is now {alias.refs[0] if alias.kind == 'alias' else definition.path}."
         return f"It is now {public_name(new, same.definition)}."
+    packages = reference[0].split(".")
+    for package in (".".join(packages[:end]) for end in range(len(packages) - 1, 0, -1)):
+        if isinstance(new.look_up((package, reference[-1])), Value):
+            return f"It is now {package}.{reference[-1]}."
     history = history_of(INDEXED[top])
     places = [
         found.definition

@@ -108,4 +108,5 @@ def _override(api: Api, use: Use) -> Judgement:
     else:
         return None
     declared = f", which is {use.reference[-1]}{signature}" if signature else ""
-    return "works" if fits else Fault(name, f"The override does not fit {name}{declared}.")
+    some = " Only some of the library's calls to it fail." * any(map(use.override.fits, calls or ()))
+    return "works" if fits else Fault(name, f"The override does not fit {name}{declared}.{some}")

@@ -1,0 +1,101 @@
+"""Draw entries of the API index at random, and check each on the real releases before and after it."""
+
+import argparse
+import datetime
+import json
+import os
+import random
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from entries import Entry, entries
+from packaging.requirements import Requirement
+
+from torchrepro.corpus.libraries import INDEXED
+from torchrepro.corpus.spec import Spec
+from torchrepro.environments.cache.build import provide
+from torchrepro.environments.resolve.by_date import first_day_of, resolve_by_date
+from torchrepro.errors import TorchreproError
+from torchrepro.system.tempdirs import scratch_folder
+
+# Each build of torch takes gigabytes, so three serve for all the other libraries.
+_HELD = {
+    datetime.date.min: ("3.8", "torch==1.13.1", "torchvision==0.14.1"),
+    datetime.date(2024, 1, 1): ("3.11", "torch==2.5.1", "torchvision==0.20.1"),
+    datetime.date(2025, 12, 1): ("3.12", "torch==2.16.0", "torchvision==0.31.0"),
+}
+# Many modules define their names only where such a package is installed.
+_OPTIONAL = {
+    "transformers": ("pillow", "sentencepiece", "protobuf", "scipy"),
+    "trl": ("peft", "rich"),
+    "datasets": ("pillow",),
+    "torch": ("numpy",),
+}
+_ENOUGH = 0.98
+Release = tuple[str, str]
+
+
+def spec_of(distribution: str, version: str) -> Spec:
+    own = Requirement(f"{distribution}=={version}")
+    day = first_day_of([own]) or datetime.date.max
+    python, *held = [pins for since, pins in _HELD.items() if since <= day][-1]
+    more = map(Requirement, [*held * (distribution != "torch"), *_OPTIONAL.get(distribution, ())])
+    return Spec((own, *more), python, day, name=f"{distribution} {version}")
+
+
+def ask(spec: Spec, asked: list[Entry]) -> dict[Entry, bool | str]:
+    questions = json.dumps([(each.kind, each.module, each.key, each.detail) for each in asked])
+    try:
+        with provide(resolve_by_date(spec)) as environment, scratch_folder() as folder:
+            done = subprocess.run(
+                [environment.executable, "-I", Path(__file__).with_name("probe.py").absolute()],
+                input=questions,
+                capture_output=True,
+                text=True,
+                cwd=folder,
+                env={"PATH": os.environ["PATH"], "HOME": str(folder), "HF_HUB_OFFLINE": "1"},
+            )
+    except TorchreproError as error:
+        return dict.fromkeys(asked, f"error: {str(error)[:200]}")
+    if done.returncode:
+        return dict.fromkeys(asked, f"error: {done.stderr[-200:]}")
+    return dict(zip(asked, json.loads(done.stdout.splitlines()[-1]), strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--count", type=int, default=200)
+    parser.add_argument("libraries", nargs="*", default=list(dict.fromkeys(INDEXED.values())))
+    options = parser.parse_args()
+    every = sorted({entry for name in options.libraries for entry in entries(name)})
+    drawn = random.Random(options.seed).sample(every, options.count)
+    for name, some in (("entries", every), ("drawn", drawn)):
+        print(len(some), name, dict(Counter(each.distribution for each in some)), dict(Counter(e.kind for e in some)))
+    asked: dict[Release, list[Entry]] = {}
+    for entry in drawn:
+        for version in (entry.before, entry.after):
+            asked.setdefault((entry.distribution, version), []).append(entry)
+    specs = {release: spec_of(*release) for release in asked}
+    order = sorted(specs, key=lambda release: (release[0] == "torch", specs[release].date))
+    print(f"{len(order)} releases to install.", flush=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        answers = dict(zip(order, pool.map(lambda release: ask(specs[release], asked[release]), order), strict=True))
+    verdicts = Counter[str]()
+    for entry in drawn:
+        got = [answers[entry.distribution, version][entry] for version in (entry.before, entry.after)]
+        is_error = any(str(each).startswith("error: ") for each in got)
+        expected = entry.detail.split(" ") if entry.kind == "signature" else [True, False]
+        verdict = "confirmed" if got == expected else "could not be checked" if is_error else "refuted"
+        verdicts[verdict] += 1
+        if verdict != "confirmed":
+            print(verdict, *entry, got)
+    print(dict(verdicts))
+    sys.exit(verdicts["confirmed"] < _ENOUGH * len(drawn))
+
+
+if __name__ == "__main__":
+    main()
