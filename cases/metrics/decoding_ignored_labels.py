@@ -25,5 +25,7 @@ def _labels():
 
 
 def _decode(labels):
-    texts = word_tokenizer().batch_decode(labels, skip_special_tokens=True)
+    tokenizer = word_tokenizer()
+    tokenizer.add_special_tokens({"pad_token": "<pad>"})  # Older releases mark it as special only in from_pretrained.
+    texts = tokenizer.batch_decode(labels, skip_special_tokens=True)
     check_equal(texts, like=lambda: ["a b", "c"], name="texts")

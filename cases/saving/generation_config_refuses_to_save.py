@@ -1,6 +1,6 @@
 """A model whose generation config sets a temperature, and does not sample, is saved.
 
-Saving raises. The check compares the settings that are read back with those that were meant.
+Saving raises. The check compares the settings that are read back with those that were set.
 """
 
 from transformers import AutoModelForCausalLM
@@ -23,4 +23,4 @@ def _save(do_sample):
     model.generation_config.do_sample = do_sample
     model.save_pretrained("model")
     loaded = AutoModelForCausalLM.from_pretrained("model").generation_config
-    check_equal((loaded.do_sample, loaded.temperature), like=lambda: (True, 0.9), name="settings")
+    check_equal((loaded.do_sample, loaded.temperature), like=lambda: (do_sample, 0.9), name="settings")

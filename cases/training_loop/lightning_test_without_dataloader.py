@@ -14,19 +14,22 @@ from fixtures.toys import batch, two_linears
 def broken():
     module = Module(two_linears())
     trainer = fit(module, batch(0))  # Trainer(...).fit, on one batch.
-    _check(trainer.test(module))  # <- The mistake: neither the call nor the module has test data.
+    trainer.test(module)  # <- The mistake: neither the call nor the module has test data.
+    _check(trainer)
 
 
 def pass_the_data():
     module = Module(two_linears())
     trainer = fit(module, batch(0))
-    _check(trainer.test(module, loader(batch(1))))
+    trainer.test(module, loader(batch(1)))
+    _check(trainer)
 
 
 def define_the_hook():
     module = WithTestData(two_linears())
     trainer = fit(module, batch(0))
-    _check(trainer.test(module))
+    trainer.test(module)
+    _check(trainer)
 
 
 class Module(Trainee):  # A LightningModule that trains its model with SGD.
@@ -39,6 +42,6 @@ class WithTestData(Module):
         return loader(batch(1))
 
 
-def _check(results):
-    loss = torch.as_tensor(results[0]["test_loss"])
+def _check(trainer):
+    loss = torch.as_tensor(trainer.callback_metrics.get("test_loss", float("nan")))
     check_values(loss, like=lambda: trained(two_linears(), batch(0)).loss(*batch(1)), name="test_loss")
