@@ -21,11 +21,12 @@ from torchrepro.environments.resolve.by_date import first_day_of, resolve_by_dat
 from torchrepro.errors import TorchreproError
 from torchrepro.system.tempdirs import scratch_folder
 
-# Each build of torch takes gigabytes, so three serve for all the other libraries.
+# Each build of torch takes gigabytes, so four serve for all the other libraries.
 _HELD = {
-    datetime.date.min: ("3.8", "torch==1.13.1", "torchvision==0.14.1"),
+    datetime.date.min: ("3.7", "torch==1.5.0", "torchvision==0.6.0"),
+    datetime.date(2021, 1, 1): ("3.8", "torch==1.13.1", "torchvision==0.14.1"),
     datetime.date(2024, 1, 1): ("3.11", "torch==2.5.1", "torchvision==0.20.1"),
-    datetime.date(2025, 12, 1): ("3.12", "torch==2.16.0", "torchvision==0.31.0"),
+    datetime.date(2025, 12, 1): ("3.12", "torch==2.16.0", "torchvision==0.29.2"),
 }
 # Many modules define their names only where such a package is installed.
 _OPTIONAL = {
@@ -42,7 +43,7 @@ def spec_of(distribution: str, version: str) -> Spec:
     own = Requirement(f"{distribution}=={version}")
     day = first_day_of([own]) or datetime.date.max
     python, *held = [pins for since, pins in _HELD.items() if since <= day][-1]
-    more = map(Requirement, [*held * (distribution != "torch"), *_OPTIONAL.get(distribution, ())])
+    more = map(Requirement, [*held * (distribution != "torch"), *_OPTIONAL.get(distribution, ()), "packaging", "tqdm"])
     return Spec((own, *more), python, day, name=f"{distribution} {version}")
 
 

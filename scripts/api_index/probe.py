@@ -1,9 +1,9 @@
-"""Ask an installed library about entries of the API index. It runs on Python 3.8, and shares no code with the index."""
+"""Ask an installed library about entries of the API index. It runs on Python 3.7, and shares no code with the index."""
 
 from __future__ import annotations
 
 import dis
-import importlib
+import importlib.util
 import inspect
 import json
 import sys
@@ -14,14 +14,9 @@ from typing import Any
 
 def answer(kind: str, module: str, key: str, detail: str) -> bool | str:
     """Whether it is there or, for a signature, the names in it."""
-    try:
-        found = importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        if kind == "module" and error.name == module:
-            return False
-        raise
-    if kind == "module":
-        return True
+    if kind == "module":  # It may need a package that is not installed, such as TensorFlow.
+        return importlib.util.find_spec(module) is not None
+    found = importlib.import_module(module)
     if kind == "name":
         return _can_import(module, key)
     owner, _, name = key.rpartition(".")

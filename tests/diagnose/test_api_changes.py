@@ -46,6 +46,7 @@ def changes(log, versions=None):
         ("TypeError: DPOTrainer.log() takes 2 positional arguments but 3 were given", "transformers<4.47.0"),
         ("TypeError: compute_loss() got an unexpected keyword argument 'num_items_in_batch'", "transformers<4.46.0"),
         ("on_train_batch_end() missing 1 required positional argument: 'dataloader_idx'", "pytorch-lightning<1.7.0"),
+        ("LlamaForCausalLM.__init__() got an unexpected keyword argument 'load_in_8bit'", "transformers<5.0.0"),
         (TOO_OLD, "transformers>=4.46.0"),
     ],
 )
@@ -83,7 +84,7 @@ def test_the_command_gives_both_ways_out(scratch):
         ("trl", "trl.SFTTrainer.max_seq_length", "0.13.0"),
         ("transformers", "transformers.Trainer.processing_class", None),
     ]
-    assert (done.returncode, "to trl.SFTConfig" in done.stderr, "or pin     trl<0.13.0" in done.stderr) == (
+    assert (done.returncode, "as max_length" in done.stderr, "or pin     trl<0.13.0" in done.stderr) == (
         0,
         True,
         True,

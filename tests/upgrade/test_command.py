@@ -44,7 +44,8 @@ def test_every_form_of_a_file_and_one_that_does_not_parse(scratch):
 
 
 def test_a_notebook_with_magics_and_a_bad_cell(scratch):
-    sources = ["%%bash\nls -l |", "!pip install \\\n  x\nimport transformers as t", "def (", "%time 1\nt.AdamW([])"]
+    last = "cd data\nt.AdamW([])\nt.Trainer?\na, b = !ls\nx = (1\n!= 2)\n%time y = 1"
+    sources = ["%%bash\nls -l |", "!pip install \\\n  x\nimport transformers as t", "def (", last]
     cells = [{"cell_type": "code", "outputs": [], "source": text.splitlines(True)} for text in sources]
     text = json.dumps({"cells": [{"cell_type": "markdown", "source": "t.AdamW"}, *cells]}, indent=1)
     (scratch.root / "run.ipynb").write_text(text)
@@ -53,7 +54,7 @@ def test_a_notebook_with_magics_and_a_bad_cell(scratch):
     assert (found["cell"], found["line_in_cell"], text.splitlines()[found["line"] - 1].strip()) == (
         5,
         2,
-        '"t.AdamW([])"',
+        r'"t.AdamW([])\n",',
     )
     assert [each.partition(":")[0] for each in document["not_read"]] == ["run.ipynb, cell 4"]
 
@@ -90,6 +91,13 @@ def test_a_library_with_no_exact_version_or_beyond_the_index_is_named(scratch):
     assert (done.returncode, done.document["breaks"]) == (0, [])
     assert ["peft was not checked" in done.document["remarks"][0], "99.0" in done.document["remarks"][1]] == [True] * 2
     assert "transformers_adamw_removed" in [each["case"] for each in done.document["cases"]]
+
+
+def test_a_scan_that_could_check_nothing_is_no_pass(scratch):
+    (scratch.root / "a.py").write_text("import torch\n" + BROKEN)
+    (scratch.root / "b.py").write_text("def (")
+    (scratch.root / "pins.txt").write_text("torch==2.5.1\ntransformers>=4.30")
+    assert [upgrade(scratch, "a.py", old="pins.txt").returncode, upgrade(scratch, "b.py").returncode] == [3, 3]
 
 
 def test_bad_input(scratch):

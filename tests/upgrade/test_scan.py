@@ -57,6 +57,9 @@ def test_imports_aliases_and_attributes(breaks):
         prepare_model_for_int8_training(None)  # !prepare_model_for_int8_training
         get_peft_model(None, None)
         from transformers import NeverThere
+        import torch
+        torch.jit.script  # !script
+        torch.distributed.group.WORLD
     """)
     assert (found["AdamW"].package, found["AdamW"].removed_in) == ("transformers", "4.50.0")
     assert "torch.optim.AdamW" in found["AdamW"].replacement
@@ -169,6 +172,55 @@ def test_nothing_is_said_of_a_line_that_is_guarded_or_cannot_be_resolved(breaks)
         """,
         datasets__init="def load_metric(name): ...",
     )
+
+
+def test_what_is_a_guard_and_what_only_looks_like_one(breaks):
+    breaks("""
+        import contextlib, transformers
+        from transformers import Trainer, TrainingArguments
+        IS_OLD = Version(transformers.__version__) < Version("4.50")
+        if IS_OLD:
+            transformers.AdamW
+        with contextlib.suppress(ImportError):
+            from transformers import AdamW
+        if "AdamW" in dir(transformers):
+            transformers.AdamW
+        def optimizer():
+            if not hasattr(transformers, "AdamW"):
+                return None
+            return transformers.AdamW
+        if args.conversion or args.dataset_version == 2:  # A new version.
+            transformers.AdamW  # !AdamW
+        adapted = {"tokenizer": None}
+        adapt(adapted)
+        Trainer(**adapted)
+        def outer():
+            args = TrainingArguments()
+            def inner():
+                nonlocal args
+            return args.no_cuda
+    """)
+
+
+def test_keywords_that_reach_the_library_by_other_ways(breaks):
+    breaks("""
+        from functools import partial
+        from transformers import *
+        from peft import *
+        options = {}
+        options["evaluation_strategy"] = "no"  # !evaluation_strategy
+        TrainingArguments(**options)
+        partial(Trainer, tokenizer=None)  # !tokenizer
+        AutoModelForCausalLM.from_pretrained("a", num_labels=2, revision="b", load_in_8bit=True)  # !load_in_8bit
+    """)
+
+
+def test_a_class_with_the_name_of_its_base(breaks):
+    breaks("""
+        from transformers import Trainer
+        class Trainer(Trainer):
+            def compute_loss(self, model, inputs, return_outputs=False): ...  # !compute_loss
+    """)
 
 
 def test_a_name_means_what_was_last_bound_to_it(breaks):

@@ -42,4 +42,4 @@ def upgrade(
     console.print("\n".join(with_annotations(summary, text)) if annotations else text)
     write_output(json, summary.to_json())
     write_output(markdown, signed(as_markdown(summary), HTML_COMMENT))
-    raise typer.Exit(Exit.CHANGED if summary.breaks else Exit.AS_EXPECTED)
+    raise typer.Exit(Exit.CHANGED if summary.breaks else Exit.AS_EXPECTED if summary.judged else Exit.COULD_NOT_RUN)

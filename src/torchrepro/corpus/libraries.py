@@ -50,7 +50,8 @@ class Library:
 
 
 _OF_TORCH = Indexed(
-    unread=r"torch\.(?!(amp|autograd|cuda|distributed|nn|optim|utils|serialization|_six|_utils)\b)\w+"
+    unread=r"torch\.(?!(amp|autograd|cuda|distributed|nn|optim|utils|serialization|_six|_utils|jit|hub|onnx)\b)\w+"
+    r"|torch\.(jit|onnx)\.\w+"
     r"|torch\.nn\.(?!(modules|parallel|utils|functional|init|parameter)\b)\w+"
     r"|torch\.utils\.(?!(data|checkpoint|_pytree)\b)\w+|torch\.utils\.data\.(datapipes|communication)"
     r"|torch\.distributed\.(?!(distributed_c10d|fsdp|checkpoint|device_mesh)\b)\w+",

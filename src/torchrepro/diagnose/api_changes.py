@@ -63,7 +63,9 @@ class ApiErrorLog:
             # A library that the log shows leaves no room for one that it does not.
             best = min((rank[:2] for rank, _ in ranked), default=None)
             found += [change for rank, change in sorted(ranked, key=lambda pair: pair[0]) if rank[:2] == best]
-        firsts = {(each.package, each.name.rpartition(".")[2], each.pin): each for each in reversed(found)}
+        firsts = {
+            (each.name.rpartition(".")[2], each.pin, each.what.partition("(")[2]): each for each in reversed(found)
+        }
         return [each for each in found if any(each is first for first in firsts.values())][:_MOST_CHANGES]
 
 
@@ -119,8 +121,7 @@ class _Timeline:
                 removed_in=release,
                 what=f"{self.package} {release} removed {_spoken(name, error)}."
                 + f" Releases before {came} lack it too." * is_open,
-                change=replacement(use, self.apis[nearest], self.apis[gone if self.in_use is None else at])
-                or "Do without it. The library's messages name no replacement.",
+                change=self._instead(use, nearest, gone, at),
                 pin=f"{self.package}<{release}",
             )
         elif may_be_too_old and self._can_be_too_old(self.apis[after[0]], working[after[0]]):
@@ -135,6 +136,13 @@ class _Timeline:
                 change="Use the code, or the saved file, that was made for your release.",
                 pin=f"{self.package}>={release}",
             )
+
+    def _instead(self, use: Use, working: int, gone: int, in_use: int) -> str:
+        if text := replacement(use, self.apis[working], self.apis[in_use]):
+            return text
+        if self.in_use is None and (text := replacement(use, self.apis[working], self.apis[gone])):
+            return f"{text} That holds for {self.releases[gone]}, and no longer for {self.releases[in_use]}."
+        return "Do without it, or see the release's notes. No message of the library names a replacement."
 
     def _can_be_too_old(self, api: Api, use: Use) -> bool:
         """An attribute that a method sets is also missing until that method has run. And an override may lack a

@@ -14,6 +14,7 @@ _PATTERNS: list[tuple[ErrorKind, str, str]] = [
     ("module", "No module named", r"No module named '?(?P<name>\w[\w.]*\w)"),
     ("import", "has no attribute", r"\bmodule '?(?P<owner>[\w.]+)'? has no attribute '?(?P<name>\w+)"),
     ("attribute", "has no attribute", r"(?<!module )'(?P<owner>\w+)' (?:object )?has no attribute '(?P<name>\w+)"),
+    ("attribute", "has no attribute", r"\b(?P<owner>[A-Z]\w+) has no attribute (?P<name>\w+)"),
     ("keyword", "unexpected keyword", _CALLED + r"got an unexpected keyword argument '(?P<name>\w+)"),
     (
         "count",

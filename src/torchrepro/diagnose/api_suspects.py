@@ -8,6 +8,7 @@ from torchrepro.corpus.libraries import BY_DISTRIBUTION, INDEXED
 from torchrepro.diagnose.api_errors import ApiError
 from torchrepro.upgrade.api import INSTANCE, Api, Reference, Value
 from torchrepro.upgrade.index.history import history_of
+from torchrepro.upgrade.uses import MODEL_LOADER
 
 _MOST_NAMES, _MOST_PLACES = 12, 4
 
@@ -33,6 +34,9 @@ def shown_in(text: str) -> set[str]:
 def suspects(error: ApiError, before: str, shown: set[str]) -> Iterator[Suspect]:
     if error.kind in ("import", "module"):
         reference = (error.name,) if error.kind == "module" else (error.owner, error.name)
+        # The name that the line imports may have gone before its module did, and may have a new place.
+        wanted = re.findall(rf"from {re.escape(error.name)} import (\w+)", before) if error.kind == "module" else []
+        reference = (*reference, *wanted[-1:])
         if distribution := INDEXED.get(reference[0].partition(".")[0]):
             yield Suspect(distribution, (reference,), True)
         return
@@ -44,6 +48,8 @@ def suspects(error: ApiError, before: str, shown: set[str]) -> Iterator[Suspect]
     yield from named
     if not error.owner and steps:
         yield from (each for each in _defined_as(error.function, "function", (), shown) if each.distribution in shown)
+    if error.kind == "keyword" and error.function == "__init__" and re.search(r"\wFor[A-Z]|\wModel$", error.owner):
+        yield Suspect("transformers", (MODEL_LOADER,), True)
     # The class may be the user's own, and have the member from a library.
     bases = {base for each in named for base in _bases(each)}
     is_telling = "_" in error.function.strip("_") and error.kind != "count"

@@ -30,6 +30,8 @@ def as_text(summary: Summary, width: int) -> str:
     lines = [filled(_versions(summary)), _verdict(summary)]
     for each in summary.breaks:
         lines += ["", f"{one_line(_place(each))}: {each.code}", filled(_explanation(each), rest=4)]
+    lines += [""] * bool(summary.not_read or summary.remarks)
+    lines += map(filled, [*(f"Not read: {each}" for each in summary.not_read), *summary.remarks])
     for effect in EFFECT_WORDS:
         own = [each for each in summary.cases if each.effect == effect]
         # Good news that does not concern the project takes no line of its own.
@@ -39,8 +41,6 @@ def as_text(summary: Summary, width: int) -> str:
         lines += [filled(", ".join(brief), "   ", 3)] * bool(brief)
     if any(each.touched for each in summary.cases):
         lines += ["", "* Your code has names that belong to it. `torchrepro show ID` explains each."]
-    lines += [""] * bool(summary.not_read or summary.remarks)
-    lines += map(filled, [*(f"Not read: {each}" for each in summary.not_read), *summary.remarks])
     return printable("\n".join([*lines, "", filled(_MEASURE), f"    {summary.compare}"]))
 
 
@@ -51,11 +51,11 @@ def as_markdown(summary: Summary) -> str:
         for each in summary.breaks:
             place, code = (markdown.code(text, in_table=True) for text in (_place(each), each.code))
             yield f"| {place} | {code} | {markdown.text(_explanation(each))} |"
+        yield from (f"\nNot read: {markdown.text(each)}" for each in summary.not_read)
+        yield from (f"\n{markdown.text(each)}" for each in summary.remarks)
         for effect, own in groupby(summary.cases, key=lambda each: each.effect):
             yield "\n#### {}\n\n{}\n".format(*EFFECT_WORDS[effect])
             yield from (f"- {'**Touched.** ' * e.touched}{_forecast(e, markdown.code, markdown.text)}" for e in own)
-        yield from (f"\nNot read: {markdown.text(each)}" for each in summary.not_read)
-        yield from (f"\n{markdown.text(each)}" for each in summary.remarks)
 
     body = markdown.within(_STEP_SUMMARY_LIMIT, parts(), "\n", "\nThe rest is in the JSON report.")
     return f"{body}\n{_MEASURE}\n\n{markdown.block(summary.compare)}\n"
@@ -88,6 +88,7 @@ def _versions(summary: Summary) -> str:
 def _verdict(summary: Summary) -> str:
     count = len({(each.file, each.line, each.cell, each.line_in_cell) for each in summary.breaks})
     lines = f"{count} line{'s' * (count > 1)} will break" if count else "No line was found to break"
+    lines = lines if count or summary.judged else "Could not judge any line"
     return f"{lines}, of {summary.lines} in {summary.files} file{'s' * (summary.files != 1)}"
 
 
@@ -96,7 +97,7 @@ def _place(each: Break) -> str:
 
 
 def _explanation(each: Break) -> str:
-    return f"From {each.package} {each.removed_in}: {each.problem} {each.replacement or ''}".strip()
+    return f"In {each.package} {each.removed_in}: {each.problem} {each.replacement or ''}".strip()
 
 
 def _forecast(each: Forecast, quote: Callable[[str], str], plain: Callable[[str], str]) -> str:

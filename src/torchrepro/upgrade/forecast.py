@@ -32,8 +32,8 @@ class Usage:
     words: Collection[str]
 
     def imports_all_of(self, cell: AnyCell) -> bool:
-        needed = (BY_DISTRIBUTION.get(name) for name in libraries_of([cell]))
-        return all(library and (library.companion or library.name in self.libraries) for library in needed)
+        needed = (BY_DISTRIBUTION[name] for name in libraries_of([cell]) if name in BY_DISTRIBUTION)
+        return all(library.companion or library.name in self.libraries for library in needed)
 
 
 def effect_of(role: str, before: Kind, after: Kind) -> Effect | None:

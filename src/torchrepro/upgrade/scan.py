@@ -36,7 +36,11 @@ def scan(old: Side, new: Side, paths: Sequence[Path], corpus: Corpus) -> Summary
     imported = {INDEXED.get(name, name) for file in files for name in file.imported} & set(BY_DISTRIBUTION)
     usage = Usage(set(map(library_named, imported)), {word for file in files for word in file.words})
     versions = _versions(old, new, usage)
-    remarks = [*_remarks(old, new, imported), *["There is no script or notebook to read."] * (not files)]
+    remarks = [
+        *_remarks(old, new, imported),
+        *["There is no script or notebook to read."] * (not files and not not_read),
+    ]
+    main = {name for name in imported & set(INDEXED.values()) if not BY_DISTRIBUTION[name].companion}
     command = ["torchrepro", "compare", "--old", old.typed, "--new", new.typed, "--", "python", "train.py"]
     return Summary(
         breaks=_breaks(files, _places(before, shared), _places(after, shared), not_read),
@@ -48,6 +52,7 @@ def scan(old: Side, new: Side, paths: Sequence[Path], corpus: Corpus) -> Summary
         lines=sum(len(file.source.lines) - (file.source.lines[-1:] == [""]) for file in files),
         not_read=not_read,
         remarks=remarks,
+        judged=bool(files or not not_read) and bool(main & set(shared) or not main),
         compare=shlex.join(command),
     )
 

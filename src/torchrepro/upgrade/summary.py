@@ -47,5 +47,7 @@ class Summary(Document):
     lines: int
     not_read: list[str]
     remarks: list[str]
+    judged: bool
+    """False if no file could be read, or no library that the project is built on could be checked."""
     compare: str
     """The command that measures the rest."""

@@ -3,9 +3,12 @@
 from typing import Literal, NamedTuple
 
 from torchrepro.upgrade.api import Api, Definition, Missing, Reference, Value
+from torchrepro.upgrade.index.facts import Fact
 from torchrepro.upgrade.signatures import Call, Signature
 
 UseKind = Literal["import", "name", "keyword", "arguments", "override"]
+MODEL_LOADER = ("transformers", "PreTrainedModel", "from_pretrained")
+_MODEL_CLASSES = {"PreTrainedModel", "_BaseAutoModelClass"}
 
 
 class Use(NamedTuple):
@@ -41,6 +44,8 @@ def judge(api: Api, use: Use) -> Judgement:
         return None
     if use.kind in ("import", "name"):
         return "works"
+    if use.kind == "keyword" and (loaders := _model_loaders(api, answer)):
+        return _loading_keyword(loaders, use.keyword)
     signature = api.signature(answer)
     return _call(signature, use, name_of(api, use._replace(keyword=""))) if signature else None
 
@@ -88,6 +93,25 @@ def _call(signature: Signature, use: Use, name: str) -> Judgement:
     if missing := signature.missing(use.call):
         return Fault(name, f"{name}() needs the argument {missing[0]}.")
     return "works"
+
+
+def _model_loaders(api: Api, method: Value) -> list[Fact]:
+    """Each `from_pretrained` that a call passes through, if it loads a model of transformers."""
+    is_loader = method.definition.name == MODEL_LOADER[-1] and method.definition.module not in api.own
+    classes = list(filter(None, api.searched(method.owner))) if method.owner and is_loader else []
+    base = api.look_up(MODEL_LOADER) if _MODEL_CLASSES & {cls.name for cls in classes} else None
+    own = (api.fact(cls.module, f"{cls.key}.{MODEL_LOADER[-1]}") for cls in classes)
+    return [*filter(None, own), base.definition.fact] if isinstance(base, Value) else []
+
+
+def _loading_keyword(loaders: list[Fact], keyword: str) -> Judgement:
+    """What no loader takes, nor the config, reaches the model's own __init__ and raises there."""
+    if any(keyword in Signature(each.parameters).names for each in loaders):
+        return "works"
+    name = ".".join(MODEL_LOADER)
+    return Fault(
+        f"{name}.{keyword}", f"{name}() no longer takes {keyword}, and hands it on to the model, which raises."
+    )
 
 
 def _override(api: Api, use: Use) -> Judgement:

@@ -16,10 +16,11 @@ def last_name(node: ast.expr) -> str:
 def class_flags(node: ast.ClassDef) -> tuple[Flag, ...]:
     methods = {each.name: each for each in node.body if isinstance(each, Function)}
     decorators = set(map(last_name, node.decorator_list))
+    metaclasses = {last_name(each.value) for each in node.keywords if each.arg == "metaclass"}
     flags: dict[Flag, bool] = {
         "dataclass": "dataclass" in decorators,
         "open": "__init_subclass__" in methods or "strict" in decorators,
-        "opaque": any(map(_makes_up_attributes, methods.values())),
+        "opaque": any(map(_makes_up_attributes, methods.values())) or bool(metaclasses - {"ABCMeta"}),
     }
     return tuple(flag for flag, applies in flags.items() if applies)
 
@@ -40,6 +41,17 @@ def renamed_keywords(node: Function) -> list[str]:
     calls = (each for each in node.decorator_list if isinstance(each, ast.Call) and "deprecat" in last_name(each))
     firsts = (next(iter([*call.args, *(each.value for each in call.keywords)]), None) for call in calls)
     return [f"~{text}" for first in firsts if (text := str(getattr(first, "value", ""))).isidentifier()]
+
+
+def popped_keywords(node: Function) -> list[str]:
+    """Those that `from_pretrained` takes out of its **kwargs, one by one or in a loop, each as `~name`."""
+    if node.name != "from_pretrained":
+        return []
+    pops = (each for each in ast.walk(node) if isinstance(each, ast.Call) and last_name(each) in ("pop", "get"))
+    keys = [each.args[0] for each in pops if each.args and ast.unparse(each.func).startswith("kwargs.")]
+    loops = (each for each in ast.walk(node) if isinstance(each, ast.For) and "kwargs.pop(" in ast.unparse(each))
+    keys += [key for loop in loops for key in getattr(loop.iter, "elts", ())]
+    return sorted({f"~{key.value!s}" for key in keys if isinstance(key, ast.Constant)})
 
 
 def facts_from_methods(node: ast.ClassDef) -> ModuleFacts:

@@ -18,8 +18,8 @@ class Fact(NamedTuple):
     refs: tuple[str, ...] = ()
     """An alias's target, a class's bases, the type of an attribute or of a result, or the text of a replacement."""
     parameters: tuple[str, ...] = ()
-    """As in a `def`, with `=` for any default, and `~name` for a keyword that only a decorator takes. For calls, each
-    as `POSITIONAL_COUNT KEYWORD...`."""
+    """As in a `def`, with `=` for any default, and `~name` for a keyword that a decorator or the body takes. For
+    calls, each as `POSITIONAL_COUNT KEYWORD...`."""
     flags: tuple[Flag, ...] = ()
 
 

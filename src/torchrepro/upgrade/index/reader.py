@@ -16,6 +16,7 @@ from torchrepro.upgrade.index.classes import (
     facts_from_methods,
     function_flags,
     last_name,
+    popped_keywords,
     renamed_keywords,
 )
 from torchrepro.upgrade.index.deprecations import replacements
@@ -123,7 +124,7 @@ def _fact(member: _Member, node: Any) -> Fact:
         bases = tuple(_path(base) or "?" for base in member.bases)
         return Fact("class", bases, flags=class_flags(node) if node else ("opaque", "open"))
     if isinstance(member, griffe.Function) and node:
-        parameters = (*_parameters(member), *renamed_keywords(node))
+        parameters = (*_parameters(member), *renamed_keywords(node), *popped_keywords(node))
         return Fact("function", _types(member.returns), parameters, function_flags(node))
     if not isinstance(member, griffe.Attribute):
         return Fact("attribute")

@@ -57,20 +57,27 @@ class UseFinder:
             yield node.end_lineno or node.lineno, Use("name", (*owner, node.attr))
 
     def _call(self, node: ast.Call, scope: Scope) -> Found:
-        if (called := self._in_library(node.func, scope)) is None:
+        is_partial = last_name(node) == "partial" and bool(node.args)
+        if (called := self._in_library(node.args[0] if is_partial else node.func, scope)) is None:
             return
         keywords = [(each.lineno, each.arg) for each in node.keywords if each.arg]
         unpacked = [pair for each in node.keywords if not each.arg for pair in self._keys(each.value, scope)]
         yield from ((line, Use("keyword", called, name)) for line, name in keywords + unpacked)
         plain = sum(not isinstance(each, ast.Starred) for each in node.args)
         unpacks = plain < len(node.args) or len(keywords) < len(node.keywords)
-        yield node.lineno, Use("arguments", called, call=Call(plain, tuple(name for _, name in keywords), unpacks))
+        call = Call(plain - is_partial, tuple(name for _, name in keywords), unpacks or is_partial)
+        yield node.lineno, Use("arguments", called, call=call)
 
     def _keys(self, node: ast.AST, scope: Scope) -> list[tuple[int, str]]:
-        """Of a dictionary that is written out, here or where its name is bound."""
-        if isinstance(node, ast.Name) and node.id not in scope.file.changed_in_place:
+        """Of a dictionary that is written out, here or where its name is bound, and those that are set afterwards."""
+        if isinstance(node, ast.Name):
             bindings = self.names.bindings(node.id, scope, node.lineno)
-            node = bindings[0].node if len(bindings) == 1 and bindings[0].kind == "value" else node
+            if node.id in scope.file.changed_in_place or len(bindings) != 1 or bindings[0].kind != "value":
+                return []
+            own = (key for key, where in scope.file.keys_set if where is scope and ast.unparse(key.value) == node.id)
+            since = (key.slice for key in own if bindings[0].line <= key.lineno <= node.lineno)
+            later = [(key.lineno, str(key.value)) for key in since if isinstance(key, ast.Constant)]
+            return later + ([] if isinstance(bindings[0].node, ast.Name) else self._keys(bindings[0].node, scope))
         if isinstance(node, ast.Dict):
             return [(key.lineno, str(key.value)) for key in node.keys if isinstance(key, ast.Constant)]
         is_dict = isinstance(node, ast.Call) and ast.unparse(node.func) == "dict"

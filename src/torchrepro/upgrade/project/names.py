@@ -1,6 +1,7 @@
 """Say what an expression of the project stands for, where that is sure and lies in a library."""
 
 import ast
+import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
@@ -9,8 +10,9 @@ from pathlib import Path
 
 from torchrepro.corpus.libraries import INDEXED
 from torchrepro.upgrade.api import CALLED, INSTANCE, SUPER, Reference
-from torchrepro.upgrade.index.classes import last_name
-from torchrepro.upgrade.index.facts import ModuleFacts
+from torchrepro.upgrade.index.classes import Function, last_name
+from torchrepro.upgrade.index.facts import Fact, ModuleFacts
+from torchrepro.upgrade.index.history import history_of
 from torchrepro.upgrade.index.reader import read_module
 from torchrepro.upgrade.project.scopes import Binding, File, Scope
 
@@ -26,13 +28,16 @@ class Names(Mapping[str, ModuleFacts]):
         scopes = (scope for file in self._files.values() for scope in file.classes.values())
         self._classes = {f"class{number}": scope for number, scope in enumerate(scopes)}
         self._modules = {scope: name for name, scope in self._classes.items()}
+        self._own_names = {part.removesuffix(".py") for path in self._files for part in path.parts}
         self._facts: dict[str, ModuleFacts] = {}
         self._meanings: dict[object, Meaning] = {}
 
     def __getitem__(self, module: str) -> ModuleFacts:
         scope = self._classes[module]
         if module not in self._facts and isinstance(scope.node, ast.ClassDef):
-            facts = self._facts[module] = read_module(module, ast.unparse(scope.node)).facts
+            facts = self._facts[module] = read_module(module, _outline(scope.node)).facts
+            for name in scope.attributes:
+                facts.setdefault(f"{scope.node.name}.{name}", Fact("attribute", flags=("instance",)))
             bases = tuple(self._base(base, scope.parent or scope) for base in scope.node.bases)
             facts[scope.node.name] = facts[scope.node.name]._replace(refs=bases)
         return self._facts[module]
@@ -78,7 +83,8 @@ class Names(Mapping[str, ModuleFacts]):
         """Those that may hold at a line of the scope, or at any time for None."""
         found = scope.bindings.get(name, [])
         earlier = [each for each in found if line is not None and each.line <= line and not _is_inside(each, line)]
-        if earlier and line is not None and line <= earlier[-1].holds_until:
+        is_shared = any(isinstance(each.node, ast.Global | ast.Nonlocal) for each in found)
+        if earlier and line is not None and line <= earlier[-1].holds_until and not is_shared:
             return earlier[-1:]
         outer = scope.parent
         while outer and isinstance(outer.node, ast.ClassDef):
@@ -118,6 +124,10 @@ class Names(Mapping[str, ModuleFacts]):
             module = self._module(star.module or "", star.level, scope.file)
             if isinstance(module, File) and name not in module.scope.bindings:
                 continue
+            if isinstance(module, tuple) and name not in history_of(INDEXED[module[0].partition(".")[0]]).spans(
+                module[0]
+            ):
+                continue
             return self._look_up(name, module.scope, None) if isinstance(module, File) else module and (*module, name)
         return None
 
@@ -147,14 +157,31 @@ class Names(Mapping[str, ModuleFacts]):
         return "object" if is_plain else ".".join(reference or "?")
 
     def _module(self, name: str, level: int, file: File) -> Meaning:
+        if (key := (name, level, file)) not in self._meanings:
+            self._meanings[key] = self._find_module(name, level, file)
+        return self._meanings[key]
+
+    def _find_module(self, name: str, level: int, file: File) -> Meaning:
         path, top = Path(os.path.abspath(file.source.path)), name.partition(".")[0]
         if not level and top in INDEXED and not _is_shadowed(top, path.parent):
             return (name,)
+        if not level and top not in self._own_names:
+            return None
         for root in path.parents[level - 1 : level] if level else _roots(path.parent):
             stem = root.joinpath(*name.split("."))
             if found := self._files.get(stem / "__init__.py") or self._files.get(stem.parent / f"{stem.name}.py"):
                 return found
         return None
+
+
+def _outline(node: ast.ClassDef) -> str:
+    """Its code without the bodies that say nothing about a signature, which take most of the time to read."""
+    outline = copy.copy(node)
+    outline.body = list(map(copy.copy, node.body))
+    for method in outline.body:
+        if isinstance(method, Function) and not method.args.kwarg:
+            method.body = [ast.Pass()]
+    return ast.unparse(outline)
 
 
 @cache
@@ -172,8 +199,8 @@ def _is_shadowed(name: str, folder: Path) -> bool:
 
 
 def _is_inside(binding: Binding, line: int) -> bool:
-    """As the second x in `x = f(x)`."""
-    return binding.kind == "value" and getattr(binding.node, "lineno", 0) <= line <= binding.line
+    """As the second x in `x = f(x)`, or in `class x(x)`."""
+    return binding.kind in ("value", "class") and getattr(binding.node, "lineno", 0) <= line <= binding.line
 
 
 def _is_none(binding: Binding) -> bool:

@@ -1,16 +1,13 @@
 """Walk one file: what binds each name, and the nodes that may be uses of a library."""
 
 import ast
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeGuard
 
 from torchrepro.upgrade.index.classes import Function, last_name
+from torchrepro.upgrade.project.guards import asks_for_version, catches, suppressed_by
 from torchrepro.upgrade.project.sources import Source
-
-_ASKS_FOR_VERSION = re.compile(r"(?i:version)|hasattr|TYPE_CHECKING|signature|_(GREATER|LESS|GE|LT)_")
-_FEW_STATEMENTS = 3
 
 
 class Binding(NamedTuple):
@@ -56,16 +53,20 @@ class File:
         """Attributes that it reads from anything but super()."""
         self.changed_in_place: set[str] = set()
         """Names of dictionaries that may lose a key."""
+        self.keys_set: list[tuple[ast.Subscript, Scope]] = []
+        """Such as `options["gpus"] = 1`, outside any guard."""
         self._annotations_run = True
-        self._block(source.tree.body, self.scope, ())
+        self._answers: set[str] = set()
+        self._block(source.tree.body, self.scope, False)
 
-    def _block(self, body: list[ast.stmt], scope: Scope, caught: tuple[type, ...]) -> None:
-        """`caught` are the types of node that may fail here without harm."""
+    def _block(self, body: list[ast.stmt], scope: Scope, guarded: bool) -> None:
         for statement in body:
-            self._visit(statement, scope, caught, body[-1].end_lineno or 0)
+            self._visit(statement, scope, guarded, body[-1].end_lineno or 0)
+            if isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return | ast.Continue):
+                guarded = guarded or asks_for_version(statement.test, self._answers)
 
-    def _visit(self, node: ast.AST, scope: Scope, caught: tuple[type, ...], end: int) -> None:
-        if not isinstance(node, caught) and isinstance(node, _CANDIDATES):
+    def _visit(self, node: ast.AST, scope: Scope, guarded: bool, end: int) -> None:
+        if not guarded and isinstance(node, _CANDIDATES):
             self.candidates.append((node, scope))
         match node:
             case ast.Name():
@@ -77,32 +78,36 @@ class File:
             case ast.Import() | ast.ImportFrom():
                 self._import(node, scope, end)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda():
-                self._function(node, scope, caught, end)
+                self._function(node, scope, guarded, end)
             case ast.ClassDef():
-                self._each([*node.decorator_list, *node.bases, *node.keywords], scope, caught, end)
+                self._each([*node.decorator_list, *node.bases, *node.keywords], scope, guarded, end)
                 self.classes[node] = Scope(self, node, scope)
-                self._block(node.body, self.classes[node], caught)
+                self._block(node.body, self.classes[node], guarded)
                 self._bind(node.name, Binding("class", node, scope, node.end_lineno or 0, end))
             case ast.Assign() | ast.AnnAssign():
-                self._assignment(node, scope, caught, end)
-            case ast.Try():
-                self._try(node, scope, caught, end)
+                self._assignment(node, scope, guarded, end)
+            case ast.Try() | ast.TryStar():
+                self._try(node, scope, guarded)
+            case ast.NamedExpr():
+                self._visit(node.value, scope, guarded, end)
+                self._bind(node.target.id, Binding("value", node.value, scope, node.end_lineno or 0, end))
             case ast.With():  # Its body always runs.
-                self._each([*node.items, *node.body], scope, caught, end)
+                self._each([*node.items, *node.body], scope, guarded or catches(suppressed_by(node), node.body), end)
             case _:
                 self._note(node, scope, end)
-                if isinstance(node, ast.If | ast.IfExp | ast.BoolOp) and self._asks_for_version(node):
-                    caught = (ast.AST,)
+                if isinstance(node, ast.If | ast.IfExp | ast.BoolOp):
+                    test = node.values[0] if isinstance(node, ast.BoolOp) else node.test
+                    guarded = guarded or asks_for_version(test, self._answers)
                 for _, value in ast.iter_fields(node):
                     if isinstance(value, list) and value and isinstance(value[0], ast.stmt):
-                        self._block(value, scope, caught)
+                        self._block(value, scope, guarded)
                     else:
-                        self._each(value if isinstance(value, list) else [value], scope, caught, end)
+                        self._each(value if isinstance(value, list) else [value], scope, guarded, end)
 
-    def _each(self, nodes: Iterable[object], scope: Scope, caught: tuple[type, ...], end: int) -> None:
+    def _each(self, nodes: Iterable[object], scope: Scope, guarded: bool, end: int) -> None:
         for node in nodes:
             if isinstance(node, ast.AST) and not isinstance(node, ast.expr_context):
-                self._visit(node, scope, caught, end)
+                self._visit(node, scope, guarded, end)
 
     def _bind(self, name: str, binding: Binding, scope: Scope | None = None) -> None:
         (scope or binding.scope).bindings.setdefault(name, []).append(binding)
@@ -122,9 +127,14 @@ class File:
             self.changed_in_place.add(last_name(node.value))
         elif isinstance(node, ast.Call) and last_name(node) == "setattr" and node.args[1:]:
             self.set_from_outside.add(str(getattr(node.args[1], "value", "")))
-        elif isinstance(node, ast.Global):
-            for name in node.names:
-                self._bind(name, Binding("unknown", node, self.scope, 0, 0))
+        elif isinstance(node, ast.Call) and last_name(node) not in ("print", "info", "debug", "len", "dict"):
+            self.changed_in_place.update(each.id for each in node.args if isinstance(each, ast.Name))
+        elif isinstance(node, ast.MatchAs | ast.MatchStar) and node.name:
+            self._bind(node.name, Binding("unknown", node, scope, node.lineno, end))
+        elif isinstance(node, ast.Global | ast.Nonlocal):
+            outer = self.scope if isinstance(node, ast.Global) else scope.parent or scope
+            for name in node.names:  # It may change at any time.
+                self._bind(name, Binding("unknown", node, outer, 0, 0))
 
     def _set_attribute(self, target: ast.Attribute, binding: Binding) -> None:
         if isinstance(target.value, ast.Name) and target.value.id == "self" and (cls := binding.scope.method_of):
@@ -144,12 +154,12 @@ class File:
             name = alias.asname or alias.name.partition(".")[0]
             self._bind(name, Binding("import", node, scope, node.lineno, end, alias))
 
-    def _function(self, node: Function | ast.Lambda, scope: Scope, caught: tuple[type, ...], end: int) -> None:
+    def _function(self, node: Function | ast.Lambda, scope: Scope, guarded: bool, end: int) -> None:
         inner, given = Scope(self, node, scope), node.args
         arguments = [*given.posonlyargs, *given.args, *given.kwonlyargs, *filter(None, [given.vararg, given.kwarg])]
         decorators = [] if isinstance(node, ast.Lambda) else node.decorator_list
         annotations = [*(each.annotation for each in arguments), getattr(node, "returns", None)] * self._annotations_run
-        self._each([*decorators, *given.defaults, *given.kw_defaults, *annotations], scope, caught, end)
+        self._each([*decorators, *given.defaults, *given.kw_defaults, *annotations], scope, guarded, end)
         names = set(map(last_name, decorators))
         is_method = isinstance(scope.node, ast.ClassDef) and "staticmethod" not in names
         for each in arguments:
@@ -160,14 +170,14 @@ class File:
                 binding = binding._replace(kind="annotation", node=each.annotation)
             self._bind(each.arg, binding, inner)
         if isinstance(node, ast.Lambda):
-            self._visit(node.body, inner, caught, end)
+            self._visit(node.body, inner, guarded, end)
         else:
             self.words.add(node.name)
             self._bind(node.name, Binding("unknown", node, scope, node.lineno, end))
-            self._block(node.body, inner, caught if ast.AST in caught else ())
+            self._block(node.body, inner, guarded)
 
-    def _assignment(self, node: ast.Assign | ast.AnnAssign, scope: Scope, caught: tuple[type, ...], end: int) -> None:
-        self._each([node.value], scope, caught, end)
+    def _assignment(self, node: ast.Assign | ast.AnnAssign, scope: Scope, guarded: bool, end: int) -> None:
+        self._each([node.value], scope, guarded, end)
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
             value = node.value or node
             binding = Binding("value", value, scope, node.end_lineno or 0, end)
@@ -176,35 +186,26 @@ class File:
             if isinstance(target, ast.Name):
                 self.words.add(target.id)
                 self._bind(target.id, binding)
+                if _is_a_test(value) and asks_for_version(value, self._answers):
+                    self._answers.add(target.id)
             elif isinstance(target, ast.Attribute):
                 self._set_attribute(target, binding)
-                self._visit(target.value, scope, caught, end)
+                self._visit(target.value, scope, guarded, end)
             else:
-                self._visit(target, scope, caught, end)
+                self.keys_set += [(target, scope)] if isinstance(target, ast.Subscript) and not guarded else []
+                self._visit(target, scope, guarded, end)
 
-    def _try(self, node: ast.Try, scope: Scope, caught: tuple[type, ...], end: int) -> None:
-        handlers = [each for each in node.handlers if not isinstance(each.body[-1], ast.Raise)]
-        names = {
-            name
-            for each in handlers
-            for name in re.findall(r"\w+", ast.unparse(each.type) if each.type else "Exception")
-        }
-        catches_all = bool(names & {"Exception", "BaseException"})
-        more: tuple[type, ...] = ()
-        if catches_all or names & {"ImportError", "ModuleNotFoundError"}:
-            more = (ast.Import, ast.ImportFrom)
-        # Around a whole program, `except Exception` reports a failure, and is no way round it.
-        if names & {"AttributeError", "TypeError"} or (catches_all and len(node.body) <= _FEW_STATEMENTS):
-            more = (ast.AST,)
-        self._block(node.body, scope, (*caught, *more))
-        for handler in node.handlers:
-            self._block(handler.body, scope, (*caught, *more))
-        self._block(node.orelse, scope, caught)
-        self._block(node.finalbody, scope, caught)
+    def _try(self, node: ast.Try | ast.TryStar, scope: Scope, guarded: bool) -> None:
+        errors = (each.type for each in node.handlers if not isinstance(each.body[-1], ast.Raise))
+        is_caught = guarded or catches(errors, node.body)
+        for body in (node.body, *(handler.body for handler in node.handlers), node.orelse):
+            self._block(body, scope, is_caught)
+        self._block(node.finalbody, scope, guarded)
 
-    def _asks_for_version(self, node: ast.If | ast.IfExp | ast.BoolOp) -> bool:
-        test = node.values[0] if isinstance(node, ast.BoolOp) else node.test
-        return bool(_ASKS_FOR_VERSION.search("\n".join(self.source.lines[test.lineno - 1 : test.end_lineno])))
+
+def _is_a_test(node: ast.AST) -> TypeGuard[ast.expr]:
+    is_call = isinstance(node, ast.Call) and last_name(node) in ("hasattr", "parse", "Version")
+    return is_call or isinstance(node, ast.Compare)
 
 
 _CANDIDATES = (ast.Import, ast.ImportFrom, ast.Attribute, ast.Call, ast.ClassDef, ast.Name)

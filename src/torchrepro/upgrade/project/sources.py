@@ -4,6 +4,8 @@ import ast
 import json
 import os
 import re
+import sys
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +17,7 @@ from torchrepro.system.files import read_text
 
 _NOTEBOOK_LIMIT = 256 * 2**20
 _NOT_OWN = ("site-packages", "dist-packages", "node_modules", "__pycache__")
-_MAGIC = re.compile(r"(?m)^([ \t]*)(?:\w+ *= *)?(?:[!?]|%+[A-Za-z])(?:.*\\\n)*.*")
+_MAGIC = re.compile(r"([ \t]*)(?:(?:[\w, ]+= *)?[!?%]|[\w.]+\?+$|(?:cd|ls|pip|conda|cat|mkdir|rm|cp|mv|env|run) )")
 _CELL_MAGIC_FOR_PYTHON = r"\s*%%(time|timeit|capture|prun)\b"
 
 
@@ -57,6 +59,8 @@ def _files(path: Path, problems: list[str]) -> Iterator[Path]:
     walk = os.walk(path, onerror=lambda error: problems.append(f"{error.filename}: cannot be read: {error.strerror}."))
     for folder, folders, names in walk if path.is_dir() else ():
         folders[:] = [name for name in folders if _is_own(Path(folder, name))]
+        links = (Path(folder, name) for name in folders if os.path.islink(Path(folder, name)))
+        problems += [f"{link}: is a link to a folder. Name it to have it read." for link in links]
         found = (Path(folder, name) for name in names if name.lower().endswith((".py", ".ipynb")) and name[0] != ".")
         yield from filter(os.path.isfile, found)
 
@@ -76,7 +80,8 @@ def _parse(name: str, code: str) -> ast.Module:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise BadInput(f"{name}: does not parse: {str(error).replace('<unknown>, ', '')}.") from None
+        python, cause = "{}.{}".format(*sys.version_info), str(error).replace("<unknown>, ", "")
+        raise BadInput(f"{name}: does not parse as Python {python}: {cause}.") from None
 
 
 def _notebook(path: Path, problems: list[str]) -> Source:
@@ -104,10 +109,18 @@ def _notebook(path: Path, problems: list[str]) -> Source:
 
 
 def _parse_cell(name: str, code: str) -> ast.Module:
-    try:
-        return _parse(name, code)
-    except BadInput:
-        return _parse(name, _MAGIC.sub(lambda magic: f"{magic[1]}pass" + "\n" * magic[0].count("\n"), code))
+    """Only a line that Python refuses is taken for one of IPython's, since `%` or `!=` may also continue another."""
+    lines = textwrap.dedent(re.sub(r"(?m)^([ \t]*)%time +", r"\1", code)).split("\n")
+    while True:
+        try:
+            return _parse(name, "\n".join(lines))
+        except BadInput as error:
+            at = (getattr(error.__context__, "lineno", 0) or 0) - 1
+            if not (0 <= at < len(lines) and (magic := _MAGIC.match(lines[at]))):
+                raise
+        while lines[at].endswith("\\") and at + 1 < len(lines):
+            lines[at], at = "", at + 1
+        lines[at] = f"{magic[1]}pass"
 
 
 def _lines_of_sources(text: str) -> Iterator[tuple[int, int]]:
