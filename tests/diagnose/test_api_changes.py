@@ -47,6 +47,7 @@ def changes(log, versions=None):
         ("TypeError: compute_loss() got an unexpected keyword argument 'num_items_in_batch'", "transformers<4.46.0"),
         ("on_train_batch_end() missing 1 required positional argument: 'dataloader_idx'", "pytorch-lightning<1.7.0"),
         ("LlamaForCausalLM.__init__() got an unexpected keyword argument 'load_in_8bit'", "transformers<5.0.0"),
+        ("The `LightningModule.on_epoch_end` hook was removed in v1.8.", "pytorch-lightning<1.8.0"),
         (TOO_OLD, "transformers>=4.46.0"),
     ],
 )
@@ -61,6 +62,7 @@ def test_the_likeliest_change(log, pin):
         "ImportError: cannot import name 'AdamW' from 'transformers' (unknown location)",
         "ModuleNotFoundError: No module named 'transformers'",
         "AttributeError: 'NoneType' object has no attribute 'tokenizer'",
+        "transformers/trainer.py\nAttributeError: 'Wrapper' object has no attribute 'to'",
         "AttributeError: 'Config' object has no attribute 'use_apex'",
         "TypeError: __init__() got an unexpected keyword argument 'verbose'",
         "TypeError: Module.training_step() takes 3 positional arguments but 4 were given",

@@ -15,6 +15,12 @@ _PATTERNS: list[tuple[ErrorKind, str, str]] = [
     ("import", "has no attribute", r"\bmodule '?(?P<owner>[\w.]+)'? has no attribute '?(?P<name>\w+)"),
     ("attribute", "has no attribute", r"(?<!module )'(?P<owner>\w+)' (?:object )?has no attribute '(?P<name>\w+)"),
     ("attribute", "has no attribute", r"\b(?P<owner>[A-Z]\w+) has no attribute (?P<name>\w+)"),
+    # Lightning says so itself, for some releases after a removal.
+    (
+        "attribute",
+        " removed in ",
+        r"'(?P<owner>[A-Z]\w+)\.(?P<name>\w+)(?:\(\))?' (?:\w+ )?(?:was|has been) removed in ",
+    ),
     ("keyword", "unexpected keyword", _CALLED + r"got an unexpected keyword argument '(?P<name>\w+)"),
     (
         "count",

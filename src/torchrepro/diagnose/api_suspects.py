@@ -60,7 +60,8 @@ def suspects(error: ApiError, before: str, shown: set[str]) -> Iterator[Suspect]
             by_name = error.owner.endswith((name, name.removeprefix("Training")))
             by_name = (distribution, name) in bases if named and error.owner else by_name
             by_log = (distribution in shown or is_telling) and not (named and error.owner)
-            if by_name or by_log:
+            # Any class may lack a member with a name as plain as `to`.
+            if by_name or (by_log and (error.kind != "attribute" or "_" in error.name)):
                 yield Suspect(distribution, ((".".join([top, *modules]), name, *steps),), False)
 
 

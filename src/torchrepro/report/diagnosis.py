@@ -38,7 +38,8 @@ def describe_diagnosis(diagnosis: Diagnosis, width: int) -> Iterator[str]:
 
 
 def _lines(match: Advice, *, several: bool, in_full: bool) -> Iterator[tuple[str, str]]:
-    if several and match.tell_apart:
+    # A message with nothing beside it may have causes that no case has.
+    if (several or len(match.evidence) == 1) and match.tell_apart:
         yield "yours if", match.tell_apart
     if match.simulated:
         yield "simulated", match.simulated
