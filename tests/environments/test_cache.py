@@ -8,9 +8,9 @@ from conftest import eventually, waiting_for
 
 @pytest.fixture
 def three(scratch, index):
-    """Environments of 8 MB each."""
+    """Environments of 8 MB each. uv would store equal files once."""
     for number in "123":
-        index.publish(f"big{number}", "1.0", "2020-01-01", "#" + "x" * 8 * 2**20)
+        index.publish(f"big{number}", "1.0", "2020-01-01", "#" + number * 8 * 2**20)
     scratch.simple_case()
     scratch.matrix(**{f"e{number}": ("2020-01-01", f"big{number}") for number in "123"})
 

@@ -124,6 +124,11 @@ def _drop_unused_downloads() -> int:
                 # Renamed first: uv notices a missing folder, and would trust a half-removed one.
                 wheel = metadata.parents[1]
                 freed += _delete(wheel.rename(cache_folder("uv") / f".tmp-{wheel.name}"))
+        # From 0.14, uv also keeps a link to each file under the hash of its content.
+        for file in cache_folder("uv").glob("files-v*/*/*") if alone else ():
+            if (facts := file.lstat()).st_nlink == 1:
+                file.unlink()
+                freed += facts.st_blocks * 512
     return freed
 
 
