@@ -1,4 +1,4 @@
-"""Machines that are loaded, full, locked down, or of another kind."""
+"""Machines that are loaded, full or locked down."""
 
 import os
 import shlex
@@ -106,25 +106,6 @@ def test_a_read_only_install_and_a_user_who_is_not_root(scratch, locked, tmp_pat
     scratch.refuses("matrix", says="cannot be written")
 
 
-@pytest.mark.parametrize(
-    ("arguments", "code"),
-    [
-        (["run"], 3),
-        (["matrix"], 3),
-        (["matrix", "--cross", "a=1"], 3),
-        (["bisect", "simple"], 3),
-        (["probe", "simple"], 125),
-    ],
-)
-def test_another_system_is_refused_before_any_work(scratch, index, arguments, code):
-    """Simulated: Python is told that it is on macOS."""
-    scratch.simple_case()
-    start = "import sys, requests; from torchrepro.cli import main; sys.platform = 'darwin'; del sys.argv[1:4]; main()"
-    scratch.launcher = (sys.executable, "-c", start)
-    scratch.refuses(*arguments, says="needs Linux", code=code)
-    assert index.requests == []
-
-
 def test_a_locked_torch_with_no_wheel_for_this_machine(scratch, index):
     index.publish("torch", "2.5.1", "2020-01-01", tag="py3-none-manylinux2014_s390x")
     scratch.simple_case()
@@ -135,5 +116,5 @@ def test_a_locked_torch_with_no_wheel_for_this_machine(scratch, index):
 
 
 def test_an_endless_file_is_refused_at_the_size_limit(scratch):
-    for arguments in (["diff", "/dev/zero", "/dev/zero"], ["bisect", "/dev/zero"]):
-        scratch.refuses(*arguments, corpus=False, says="larger than the limit of 16 MiB")
+    for limit, *arguments in ([64, "diff", "/dev/zero", "/dev/zero"], [16, "bisect", "/dev/zero"]):
+        scratch.refuses(*arguments, corpus=False, says=f"larger than the limit of {limit} MiB")

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import psutil
+
 from torchrepro.environments.cache_folders import cache_folder, cache_root
 from torchrepro.errors import CouldNotRun
 from torchrepro.runner.target.protocol import file_state
@@ -52,7 +54,7 @@ class ScriptInputs:
 
     def _files(self) -> dict[str, str] | None:
         """None where there are too many to look at."""
-        our_output = {os.path.realpath(f"/proc/self/fd/{number}") for number in (1, 2)}
+        our_output = {each.path for each in psutil.Process().open_files() if each.fd in (1, 2)}
         paths = list(islice(_walk(self._folders), _MOST_FILES))
         return None if len(paths) == _MOST_FILES else {p: file_state(p) for p in paths if p not in our_output}
 

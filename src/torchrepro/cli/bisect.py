@@ -19,7 +19,7 @@ from torchrepro.errors import BadInput
 from torchrepro.runner.settings import Limits
 from torchrepro.system.console import plain_console, tell
 from torchrepro.system.outputs import HTML_COMMENT, check_outputs, signed, write_output
-from torchrepro.system.subprocesses import as_arguments, require_linux
+from torchrepro.system.subprocesses import as_arguments, require_runner
 
 if TYPE_CHECKING:
     from torchrepro.bisect.ranges.range import Range
@@ -98,7 +98,7 @@ def bisect(
 
     command, cases = words_of(context), options.open_corpus(corpus)
     check_outputs(json, markdown, inputs=[target, ends.old, ends.new, *(command or ())])
-    require_linux()
+    require_runner()
     sources = tuple(need.name for need in read_requirements(from_source or (), "--from-source"))
     typed = replace(wanted.spec(), from_source=sources)
     limits = Limits(idle_limit, cpu_limit, memory=math.inf)  # A user's script may load a real model.
@@ -165,7 +165,7 @@ def probe(
     from torchrepro.corpus.outcomes import Kind
     from torchrepro.environments.choose import users_environment
 
-    require_linux()
+    require_runner()
     target = open_cell(case, options.open_corpus(corpus), Limits())
     outcome = target.run(users_environment(python))
     tell(f"{target.name}: {outcome}")

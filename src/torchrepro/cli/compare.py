@@ -16,7 +16,7 @@ from torchrepro.errors import BadInput, CouldNotRun
 from torchrepro.runner.settings import DEFAULT_STEPS, Limits
 from torchrepro.system.console import plain_console, tell
 from torchrepro.system.outputs import HTML_COMMENT, check_outputs, signed, write_output
-from torchrepro.system.subprocesses import require_linux
+from torchrepro.system.subprocesses import require_runner
 
 Steps = Annotated[
     int | None,
@@ -64,7 +64,7 @@ def record(
     if not (words := words_of(context)):
         raise BadInput("Name the command to record after '--': torchrepro record --out run.json -- python train.py")
     check_outputs(out, inputs=words)
-    require_linux()
+    require_runner()
     spec, command = wanted.spec(env, python), Command(words, _limits(idle_limit))
     command.require_program()
     with contextlib.ExitStack() as stack:

@@ -12,7 +12,7 @@ from torchrepro.corpus.libraries import INDEXED, LIBRARIES
 from torchrepro.environments.arguments import read_requirements, read_spec
 from torchrepro.errors import BadInput, Exit, suggest
 from torchrepro.system.console import printable, tell
-from torchrepro.system.subprocesses import require_linux
+from torchrepro.system.subprocesses import require_runner
 
 
 def lock(env: options.Envs = None, corpus: options.CorpusFolder = None) -> None:
@@ -88,7 +88,7 @@ def boundaries(cases: options.Cases = None, corpus: options.CorpusFolder = None)
     """Build both sides of every boundary in ci/boundaries/ again, and check them against the case files."""
     from torchrepro.maintenance.boundaries import check_boundary, proofs_of
 
-    require_linux()
+    require_runner()
     opened, codes = options.open_corpus(corpus), []
     for cell, proof in proofs_of(opened, opened.select(cases or ())):
         findings = list(check_boundary(opened, cell, proof))

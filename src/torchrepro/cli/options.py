@@ -85,6 +85,7 @@ class RunOptions(SpecOptions):
     require_gpus: Annotated[int, Option(min=0, metavar="N", help="Fail, and do not skip, with fewer GPUs.")] = 0
     torch_backend: Annotated[Literal["cpu"] | None, Option(help="Install torch's small CPU wheel.")] = None
     jobs: Annotated[int | None, Option("--jobs", "-n", min=1, metavar="N", help="How many at once.")] = None
+    shard: Annotated[str | None, Option(metavar="I/N", help="Run only the Ith of N balanced parts.")] = None
     idle_limit: IdleLimit = Limits.idle
     cpu_limit: CpuLimit = Limits.cpu
     memory_limit: Annotated[
@@ -99,14 +100,16 @@ class RunOptions(SpecOptions):
         from torchrepro.corpus.law_selection import LawSelection
         from torchrepro.corpus.laws import Laws
         from torchrepro.matrix.plan import Plan
+        from torchrepro.matrix.shards import read_shard
 
+        shard = None if self.shard is None else read_shard(self.shard)
         settings = Settings(self.isolation, Limits(self.idle_limit, self.cpu_limit, self.memory_limit), self.device)
         corpus = open_corpus(self.corpus)
         if only_laws:
             plan = Plan(corpus, None, laws=LawSelection.of(Laws(corpus), cases or ()))
         else:
             plan = Plan.of(corpus, cases or (), matrix_laws=matrix_laws)
-        plan = replace(plan, settings=settings, jobs=self.jobs, required_gpus=self.require_gpus)
+        plan = replace(plan, settings=settings, jobs=self.jobs, required_gpus=self.require_gpus, shard=shard)
         return plan.narrowed(self.library or (), self.kind or ())
 
 

@@ -34,7 +34,7 @@ def report(
 
 
 def diff(
-    old: Annotated[Path, Argument(metavar="OLD", help="A results file.")],
+    old: Annotated[Path, Argument(metavar="OLD", help="A results file, or a folder with the shards of one run.")],
     new: Annotated[Path, Argument(metavar="NEW", help="Another.")],
     corpus: options.CorpusFolder = None,
 ) -> None:
@@ -45,8 +45,8 @@ def diff(
     """
     from torchrepro.report.differences import describe_differences
     from torchrepro.results.differences import compare
-    from torchrepro.results.files import read_run
+    from torchrepro.results.files import read_whole_run
 
-    differences = compare(read_run(old), read_run(new), options.open_corpus(corpus))
+    differences = compare(read_whole_run(old), read_whole_run(new), options.open_corpus(corpus))
     print(printable("\n".join(describe_differences(differences, old, new, corpus))))
     raise typer.Exit(differences.exit_code)

@@ -1,6 +1,7 @@
 """Commands that run cases and laws."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -16,7 +17,18 @@ if TYPE_CHECKING:
     from torchrepro.matrix.plan import Plan
 
 Env = Annotated[str | None, Option(metavar="NAME", help="An environment of ci/matrix.toml, or 'own'.")]
-Junit = Annotated[str | None, Option(metavar="FILE", help="Write JUnit XML to FILE.")]
+
+
+@dataclass(frozen=True)
+class Files:
+    """Those that a run in one environment writes or reads."""
+
+    json: options.Json = None
+    junit: Annotated[str | None, Option(metavar="FILE", help="Write JUnit XML to FILE.")] = None
+    trace: Annotated[str | None, Option(metavar="FILE", help="Write what code each cell executed to FILE.")] = None
+    changed_since: Annotated[
+        Path | None, Option(metavar="TRACE", help="Leave out the cells that no change since that trace can reach.")
+    ] = None
 
 
 @options.with_option_groups
@@ -25,8 +37,7 @@ def run(
     cases: options.Cases = None,
     env: Env = None,
     python: options.Python = None,
-    json: options.Json = None,
-    junit: Junit = None,
+    files: Files,
     shared: options.RunOptions,
 ) -> None:
     """Run cases in one environment: by default the active one if it has torch, else 'latest'.
@@ -35,8 +46,9 @@ def run(
     torchrepro run checkpoint_before_lora --env 2023-04
     torchrepro run --python ~/peft/.venv --library peft --fail-on regression
     torchrepro run --with peft==0.21.3 --with transformers==4.57.6
+    torchrepro run --python ~/peft/.venv --changed-since main.trace
     """
-    _run_in_one(shared.plan(cases), shared.spec(env, python), json, junit, shared)
+    _run_in_one(shared.plan(cases), shared.spec(env, python), files, shared)
 
 
 @options.with_option_groups
@@ -48,8 +60,7 @@ def laws(
     ] = None,
     env: Env = None,
     python: options.Python = None,
-    json: options.Json = None,
-    junit: Junit = None,
+    files: Files,
     shared: options.RunOptions,
 ) -> None:
     """Check laws on every architecture, adapter, loop and optimizer that one environment has.
@@ -61,22 +72,28 @@ def laws(
     torchrepro laws '*:causal-llama'
     torchrepro laws --corpus team-cases
     """
-    _run_in_one(shared.plan(named, only_laws=True), shared.spec(env, python), json, junit, shared)
+    _run_in_one(shared.plan(named, only_laws=True), shared.spec(env, python), files, shared)
 
 
-def _run_in_one(plan: "Plan", spec: Spec, json: str | None, junit: str | None, shared: options.RunOptions) -> None:
+def _run_in_one(plan: "Plan", spec: Spec, files: Files, shared: options.RunOptions) -> None:
+    from torchrepro.matrix.changes import read_trace
     from torchrepro.matrix.one_environment import run_environment
     from torchrepro.report import junit as xml
     from torchrepro.report.terminal import print_conclusion, print_outcomes, print_surprises
 
-    check_outputs(json, junit)
-    results = run_environment(spec, plan)
-    console = plain_console(stderr="-" in (json, junit))
+    if files.trace and files.changed_since:
+        raise BadInput("--trace does not go with --changed-since: the cells that are left out would not be traced.")
+    check_outputs(files.json, files.junit, files.trace, inputs=[files.changed_since])
+    earlier = read_trace(files.changed_since) if files.changed_since else None
+    results, trace = run_environment(spec, plan, changed_since=earlier, traced=bool(files.trace))
+    console = plain_console(stderr="-" in (files.json, files.junit, files.trace))
     print_outcomes(console, results)
     print_surprises(console, results, plan.arguments(spec), details=True)
     code = print_conclusion(console, [results], only_regressions=shared.fail_on == "regression")
-    write_output(json, results.to_json())
-    write_output(junit, xml.junit(results))
+    write_output(files.json, results.to_json())
+    write_output(files.junit, xml.junit(results))
+    if trace:
+        write_output(files.trace, trace.to_json())
     raise typer.Exit(code)
 
 
@@ -97,6 +114,7 @@ def matrix(
     \b
     torchrepro matrix
     torchrepro matrix --env 2023-04 --env latest
+    torchrepro matrix --env latest --shard 2/3
     torchrepro matrix --cross peft=0.21.3,0.22.0 --cross transformers=4.57.6,5.27.1
     """
     from torchrepro.matrix.environments import matrix_environments

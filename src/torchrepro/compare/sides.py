@@ -24,7 +24,7 @@ from torchrepro.environments.sides import Side, pins_of, read_side
 from torchrepro.errors import BadInput
 from torchrepro.runner.settings import DEFAULT_STEPS
 from torchrepro.system.files import user_path
-from torchrepro.system.subprocesses import require_linux
+from torchrepro.system.subprocesses import require_runner
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Upgrade:
         if runs is None:
             needed = "--bisect needs the command" if repeats else "A side that is no recording needs the command"
             raise BadInput(f"{needed} to run. Put it after '--': torchrepro compare ... -- python train.py")
-        require_linux()
+        require_runner()
         runs.command.require_program()
         with contextlib.ExitStack() as stack:
             if old or new:

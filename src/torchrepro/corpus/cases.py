@@ -88,6 +88,11 @@ class Cell(NamedTuple):
         return f"{self.case.id}:{self.name}"
 
     @property
+    def process(self) -> str:
+        """The same for cells that run in one process."""
+        return self.id
+
+    @property
     def variant(self) -> Variant:
         return self.case.variants[self.name]
 

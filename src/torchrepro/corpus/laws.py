@@ -88,6 +88,11 @@ class LawCell:
         """Ranks are forks, which must be made before the process has computed anything."""
         return self.law.file.alone or self.law.file.ranks > 1 or any(each.alone for each in self.listings)
 
+    @property
+    def process(self) -> str:
+        """The laws of a subject share one: most take less time than a fork and its imports."""
+        return self.id if self.runs_alone else self.subject
+
     def declared_error(self, outcome: Outcome) -> str | None:
         return declared_error(self.exceptions, outcome)
 

@@ -21,12 +21,12 @@ from torchrepro.environments.resolve.matrix_file import MatrixFile
 from torchrepro.errors import BadInput
 from torchrepro.system.console import tell
 from torchrepro.system.files import user_path
-from torchrepro.system.subprocesses import require_linux
+from torchrepro.system.subprocesses import require_runner
 
 
 @contextlib.contextmanager
 def open_environment(spec: Spec, corpus: Corpus, cells: Sequence[AnyCell] = ()) -> Iterator[Environment]:
-    require_linux()
+    require_runner()
     if spec.interpreter:
         yield users_environment(spec.interpreter)
     elif not spec.arguments() and (active := _active_environment()):
@@ -78,14 +78,20 @@ def users_environment(python: str | None) -> Environment:
 
 def find_python(text: str) -> Path:
     """An interpreter by its path, by its name on PATH, or by its virtualenv's folder."""
-    path = user_path(text) if "/" in text or text.startswith("~") else Path(text)
+    path = user_path(text) if "/" in text or os.sep in text or text.startswith("~") else Path(text)
     if path.is_dir():
-        path = path / "bin" / "python"
+        path = _python_of(path)
     return Path(shutil.which(path) or path).absolute()
+
+
+def _python_of(prefix: Path) -> Path:
+    """On Windows, a virtualenv and a conda environment each keep it in another place."""
+    on_windows = (prefix / name for name in ("Scripts/python.exe", "python.exe"))
+    return next(filter(Path.exists, on_windows), prefix / "bin" / "python")
 
 
 def _active_environment() -> Environment | None:
     prefixes = [os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")]
-    executables = [*(Path(prefix, "bin", "python") for prefix in prefixes if prefix), Path(sys.executable)]
+    executables = [*(_python_of(Path(prefix)) for prefix in prefixes if prefix), Path(sys.executable)]
     found = (inspect("active", executable) for executable in executables if executable.exists())
     return next((environment for environment in found if "torch" in environment.packages), None)

@@ -1,6 +1,7 @@
 """One side of an upgrade, in any of the ways in which people can name it."""
 
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -79,7 +80,7 @@ def _committed(option: str, typed: str, python: str | None) -> PinFile:
     inside = (Path(top, prefix) / name).resolve()
     if revision.startswith("-") or not inside.is_relative_to(Path(top).resolve()):
         raise BadInput(f"{option}: {typed!r} is not REVISION:PATH with a path in this repository.")
-    relative = str(inside.relative_to(Path(top).resolve()))
+    relative = inside.relative_to(Path(top).resolve()).as_posix()
     listing = _git(option, typed, top, "ls-tree", "-r", "-z", "--name-only", revision).decode(errors="replace")
     names = [each for each in listing.split("\0") if each == relative or re.search(r"(req|constr).*\.(txt|in)$", each)]
     names += [
@@ -95,7 +96,7 @@ def _committed(option: str, typed: str, python: str | None) -> PinFile:
         try:
             file = read_pin_file(folder / relative, python)
         except BadInput as error:
-            raise BadInput(str(error).replace(f"{folder}/", f"{revision}:")) from None
+            raise BadInput(str(error).replace(f"{folder}{os.sep}", f"{revision}:")) from None
     file.path = Path(typed)
     return file
 

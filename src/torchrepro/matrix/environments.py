@@ -13,7 +13,8 @@ from torchrepro.environments.arguments import today
 from torchrepro.environments.resolve.matrix_file import MatrixFile
 from torchrepro.errors import BadInput
 from torchrepro.matrix.plan import Plan
-from torchrepro.system.subprocesses import require_linux
+from torchrepro.matrix.shards import divide
+from torchrepro.system.subprocesses import require_runner
 
 
 def matrix_environments(plan: Plan, names: Sequence[str], crosses: Sequence[str], common: Spec) -> list[Spec]:
@@ -26,6 +27,9 @@ def matrix_environments(plan: Plan, names: Sequence[str], crosses: Sequence[str]
     for name in chosen:
         if name not in (*matrix.entries, *cases):
             raise BadInput(f"--env {name} is for that case alone, which is not among those named.")
+    if plan.shard:  # The environment of one case is built by one shard.
+        own = divide({name: 1 for name in chosen if name not in matrix.entries}, plan.shard.count)
+        chosen = [name for name in chosen if own.get(name, plan.shard.index) == plan.shard.index]
     return [replace(common, name=name, locked=True, laws=matrix.entries.get(name, common).laws) for name in chosen]
 
 
@@ -38,7 +42,7 @@ def _crossed(crosses: Sequence[str], common: Spec) -> list[Spec]:
     """Each combination has the companions of its own date."""
     from torchrepro.environments.resolve.by_date import first_day_of  # Slow to import.
 
-    require_linux()
+    require_runner()
     axes = [_read_cross(text) for text in crosses]
     first_day_of([*common.packages, *itertools.chain(*axes)])  # Refuses a misspelt name or version before any work.
     return [

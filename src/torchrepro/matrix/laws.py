@@ -33,11 +33,11 @@ class Listed:
     """By listing."""
 
     def batches(self, *, each_alone: bool = False) -> list[list[LawCell]]:
-        """The cells of each process. Those of a subject share one: most take less time than a fork and its imports."""
+        """The cells of each process."""
         batches: dict[str, list[LawCell]] = {}
         for cell in self.cells:
             if cell.id not in self.obstacles:
-                batches.setdefault(cell.id if each_alone or cell.runs_alone else cell.subject, []).append(cell)
+                batches.setdefault(cell.id if each_alone else cell.process, []).append(cell)
         return list(batches.values())
 
 
@@ -81,8 +81,11 @@ class LawsInEnvironment:
             if known and not any(choices[0].takes(name) for name in [*known, *(cell.subject for cell in listed.cells)]):
                 raise BadInput(f"This environment has no subject {pattern!r}. {suggest(pattern, known)}")
 
-    def run_all(self, listed: Listed, jobs: int | None = None) -> list[Result]:
+    def run_all(self, listed: Listed, order: Sequence[str], jobs: int | None = None) -> list[Result]:
+        """`order` is that in which to start the processes."""
+        places = {process: place for place, process in enumerate(order)}
         batches = listed.batches(each_alone=self.runner.settings.isolation == Isolation.FRESH)
+        batches.sort(key=lambda batch: places[batch[0].process])
         done = for_each(self.runner.workspace, batches, self.run_batch, jobs, "processes of laws")
         results = {result.id: result for batch in done for result in batch}
         return [results.get(cell.id) or self.judge(cell, listed.obstacles[cell.id]) for cell in listed.cells]
@@ -99,7 +102,7 @@ class LawsInEnvironment:
         """Another law in the process, or preloading, may have caused a surprise. So it must show without them."""
         result = self.judge(cell, outcome)
         fresh = self._agreed < _CONFIRMED_FRESH and self.runner.settings.isolation != Isolation.FRESH
-        if not result.verdict.surprising or (ran_alone and not fresh):
+        if not result.verdict.surprising or (ran_alone and not fresh and not self.runner.workspace.trace):
             return result
         again = self.runner.run(cell, fresh=fresh)
         if (again.kind, again.name) == (outcome.kind, outcome.name):

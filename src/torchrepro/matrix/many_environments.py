@@ -16,12 +16,12 @@ from torchrepro.environments.lock import Lock
 from torchrepro.environments.resolve.uv_compile import Impossible
 from torchrepro.errors import CouldNotRun
 from torchrepro.matrix.environments import is_for_one_case
-from torchrepro.matrix.one_environment import ready_for, run_in
+from torchrepro.matrix.one_environment import run_in, server_for
 from torchrepro.matrix.plan import Plan
 from torchrepro.results.runs import Result, Run, RunInfo
-from torchrepro.runner.workspace import Workspace
+from torchrepro.runner.workspace import Workspace, open_workspace
 from torchrepro.system.console import tell
-from torchrepro.system.subprocesses import require_linux
+from torchrepro.system.subprocesses import require_runner
 
 _IMPOSSIBLE = Outcome(Kind.SKIPPED, "these versions cannot be installed together")
 _UNUSABLE = Outcome(Kind.ERROR, "the environment could not be used")
@@ -29,7 +29,7 @@ _UNUSABLE = Outcome(Kind.ERROR, "the environment could not be used")
 
 def run_environments(specs: Sequence[Spec], plan: Plan, lock_of: Callable[[Spec], Lock] | None = None) -> Iterator[Run]:
     """One after another. While one runs, the next is built or, if it is built, its libraries are imported."""
-    require_linux()
+    require_runner()
     lock_of = lock_of or (lambda spec: lock_for(spec, plan.corpus, plan.for_environment(spec).outline))
     jobs = [_Job(spec, plan, lock_of) for spec in specs]
     announce_downloads(job.lock for job in jobs if job.lock)
@@ -70,7 +70,9 @@ class _Job:
         if self.lock and not (self._workspace or self._failure):
             with self._noting_failure():
                 environment = self.resources.enter_context(provide(self.lock))
-                self._workspace = self.resources.enter_context(ready_for(self._plan, environment))
+                workspace = self.resources.enter_context(open_workspace(self._plan.corpus, environment))
+                self.resources.enter_context(server_for(workspace, self._plan))
+                self._workspace = workspace
 
     def run(self) -> Run:
         with self._noting_failure(), self.resources:
@@ -97,4 +99,5 @@ class _Job:
             Result.of_law(cell, {}, outcome) if isinstance(cell, LawCell) else Result.of(cell, {}, outcome)
             for cell in self._plan.outline
         ]
-        return self._plan.run_of(info, results)
+        cases, laws = ("unknown" if part else None for part in (self._plan.cells, self._plan.laws))
+        return self._plan.run_of(info, results, cases=cases, laws=laws)

@@ -11,7 +11,8 @@ from torchrepro.corpus.laws import LawCell, Laws
 from torchrepro.corpus.outcomes import Device
 from torchrepro.corpus.spec import Spec
 from torchrepro.errors import BadInput
-from torchrepro.results.runs import Result, Run, RunInfo
+from torchrepro.matrix.changes import Changes
+from torchrepro.results.runs import Result, Run, RunInfo, Shard
 from torchrepro.runner.settings import Isolation, Limits, Settings
 from torchrepro.system.subprocesses import as_arguments
 
@@ -29,6 +30,9 @@ class Plan:
     """Nobody named a law, so each environment runs those that ci/matrix.toml gives it."""
     record: bool = False
     """The results will replace the record."""
+    shard: Shard | None = None
+    changes: Changes | None = None
+    """If they are given, a cell that they cannot reach is left out."""
 
     @classmethod
     def of(cls, corpus: Corpus, typed: Sequence[str], *, matrix_laws: bool = False) -> Self:
@@ -73,7 +77,8 @@ class Plan:
         return replace(self, selection=selection, laws=laws)
 
     def only(self, case_id: str) -> Self:
-        return replace(self, selection=tuple(cell.id for cell in self.cells if cell.case.id == case_id), laws=None)
+        selection = tuple(cell.id for cell in self.cells if cell.case.id == case_id)
+        return replace(self, selection=selection, laws=None, shard=None)
 
     def for_environment(self, spec: Spec) -> Self:
         if not (self.laws and self.laws_by_matrix):
@@ -97,6 +102,7 @@ class Plan:
         """A run on GPUs has a file of its own, beside that of the same environment on the CPU."""
         return environment + "-cuda" * (self.settings.device == Device.CUDA)
 
-    def run_of(self, info: RunInfo, results: list[Result], gpus: Sequence[str] = ()) -> Run:
+    def run_of(self, info: RunInfo, results: list[Result], gpus: Sequence[str] = (), **digests: str | None) -> Run:
         update = {"name": self.run_name(info.name), "device": self.settings.device, "gpus": list(gpus) or None}
-        return Run(environment=info.model_copy(update=update), results=results)
+        shard = self.shard and self.shard.model_copy(update=digests)
+        return Run(environment=info.model_copy(update=update), shard=shard, results=results)

@@ -1,6 +1,5 @@
 """Do the same to many things in a workspace, one on each core at a time, and show the progress."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -10,6 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from torchrepro.runner.workspace import Workspace
 from torchrepro.system.console import notices, tell
+from torchrepro.system.subprocesses import cores
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -26,7 +26,7 @@ def for_each(
     name, last_told = workspace.environment.name, time.monotonic()
     columns = TextColumn(name, markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     progress = Progress(*columns, console=notices(), transient=True, disable=not notices().is_terminal)
-    with progress, ThreadPoolExecutor(jobs or len(os.sched_getaffinity(0))) as pool:
+    with progress, ThreadPoolExecutor(jobs or cores()) as pool:
         try:
             futures = [pool.submit(run, item) for item in items]
             for done, future in enumerate(progress.track(as_completed(futures), len(items)), start=1):

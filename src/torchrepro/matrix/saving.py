@@ -26,13 +26,15 @@ class ResultFiles:
         corpus, record = self.plan.corpus, self.plan.record
         if record and not all(spec.locked and not spec.cpu_torch for spec in specs):
             raise BadInput("--record is for locked environments. Use --out for other runs.")
+        if record and self.plan.shard:
+            raise BadInput("--record needs a whole run, and does not go with --shard.")
         if record and not corpus.matrix_path.is_relative_to(corpus.root):
             raise BadInput(f"--record: {corpus.root} has no ci/matrix.toml of its own. Use --out.")
         for name in (self.plan.run_name(spec.name) for spec in specs):
             records = [MatrixFile(corpus).place("results", name, ".json"), law_record_path(corpus, name)] * record
-            files = (
-                folder / f"{name}.{end}" for folder in (self.folder, self.folder / "laws") for end in ("json", "xml")
-            )
+            stems = [name, name + self.plan.shard.suffix] if self.plan.shard else [name]
+            folders = self.folder, self.folder / "laws"
+            files = (folder / f"{stem}.{end}" for folder in folders for stem in stems for end in ("json", "xml"))
             for path in (*files, *records):
                 require_output(path)
 
@@ -42,9 +44,10 @@ class ResultFiles:
             (run.of_laws(), self.folder / "laws", self._record_laws),
         )
         for part, folder, record in parts:
-            if part.results:
-                write_output_file(folder / f"{run.environment.name}.json", part.to_json())
-                write_output_file(folder / f"{run.environment.name}.xml", junit(part))
+            if part.results or part.shard:
+                stem = run.environment.name + (part.shard.suffix if part.shard else "")
+                write_output_file(folder / f"{stem}.json", part.to_json())
+                write_output_file(folder / f"{stem}.xml", junit(part))
                 if self.plan.record and not run.environment.error:
                     record(part)
         return run

@@ -22,6 +22,7 @@ _MESSAGE_SHOWN, _ALIKE_SHOWN = 110, 400
 
 def print_outcomes(console: Console, run: Run) -> None:
     console.print(printable(f"{run.environment.name}: {describe_versions(run)}"), style="bold")
+    run = run.model_copy(update={"results": [result for result in run.results if not result.left_out]})
     if len(run.of_laws().results) > MOST_CELLS_SHOWN:
         _print_each(console, run.of_cases())
         console.print()
@@ -74,7 +75,8 @@ def print_surprises(console: Console, run: Run, options: Sequence[str], *, detai
 
 def print_matrix(console: Console, plan: Plan, runs: Mapping[Spec, Run], *, every_variant: bool) -> None:
     own = [spec for spec in runs if is_for_one_case(spec, plan.corpus)]
-    if plan.cells and (shared := [run.of_cases() for spec, run in runs.items() if spec not in own]):
+    shared = [run.of_cases() for spec, run in runs.items() if spec not in own]
+    if any(run.results for run in shared):
         print_grid(console, shared, every_variant=every_variant)
     for spec, run in runs.items():
         if spec in own:
@@ -87,8 +89,13 @@ def print_matrix(console: Console, plan: Plan, runs: Mapping[Spec, Run], *, ever
 
 def print_conclusion(console: Console, runs: Sequence[Run], *, only_regressions: bool) -> Exit:
     results = [result for run in runs for result in run.results]
-    nothing = all(result.verdict == Verdict.SKIPPED for result in results)
-    console.print(f"\n{tally(results)}.{' Nothing ran, which is no pass.' * nothing}", style="bold")
+    if not results and all(run.shard and run.shard.index > 1 for run in runs):
+        console.print("\nNo cell falls to this shard.", style="bold")
+        return Exit.AS_EXPECTED
+    left_out, nothing = any(r.left_out for r in results), all(r.verdict == Verdict.SKIPPED for r in results)
+    console.print(f"\n{tally(results)}.{' Nothing ran, which is no pass.' * (nothing and not left_out)}", style="bold")
+    if left_out:
+        console.print("Those that were left out did not run: nothing that they executed has changed since the trace.")
     if only_regressions and any(result.verdict == Verdict.CHANGED for result in results):
         console.print(f"Regressions: {', '.join(dict.fromkeys(r.id for r in results if r.regression)) or 'none'}.")
     return exit_code(results, only_regressions=only_regressions)

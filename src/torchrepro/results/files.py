@@ -8,21 +8,33 @@ from torchrepro.corpus.cases import BUILT_IN, Corpus
 from torchrepro.corpus.laws import LawCell
 from torchrepro.errors import BadInput
 from torchrepro.results.law_records import LawRecord
+from torchrepro.results.merge import merged
 from torchrepro.results.runs import Run
 from torchrepro.system.documents import as_document, read_json
 
+_SIZE_LIMIT = 64 * 2**20
+
 
 def read_run(path: Path) -> Run:
-    data = read_json(path, "results")
+    data = read_json(path, "results", _SIZE_LIMIT)
     if "laws" in data:
         return as_document(path, data, LawRecord, "results").to_run()
     return as_document(path, data, Run, "results")
 
 
 def read_runs(paths: Sequence[Path]) -> list[Run]:
-    """From files, and from the JSON files in folders."""
+    """From files, and from the JSON files in folders. The parts of one run are put together."""
     files = [file for path in paths for file in (_json_files(path) if path.is_dir() else [path])]
-    return [read_run(file) for file in {file.resolve(): file for file in files}.values()]
+    return merged({file: read_run(file) for file in {file.resolve(): file for file in files}.values()})
+
+
+def read_whole_run(path: Path) -> Run:
+    """From a file, or from a folder that holds its parts."""
+    run, *others = read_runs([path])
+    if others:
+        names = ", ".join(each.environment.name for each in (run, *others))
+        raise BadInput(f"{path}: holds more than one run: {names}. Name a file, or a folder with the shards of one.")
+    return run
 
 
 def law_record_path(corpus: Corpus, environment: str) -> Path:

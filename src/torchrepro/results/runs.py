@@ -25,6 +25,8 @@ Name = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=200)]
 """It becomes part of file names and commands."""
 
 
+MOST_SHARDS = 256
+"""GitHub's limit on the jobs of one matrix."""
 _DATED_NAME = re.compile(r"(.*)-\d{4}-\d\d-\d\d")
 
 
@@ -51,6 +53,7 @@ class Result(Record):
     device: Device | None = Field(default=None, description="Given where the variant ran on GPUs.")
     simulated: str | None = None
     note: str | None = None
+    left_out: Literal[True] | None = Field(default=None, description="It was skipped, as no change can reach it.")
     detail: str | None = Field(default=None, description="The end of the output and the traceback, for a surprise.")
 
     @classmethod
@@ -92,6 +95,19 @@ class Result(Record):
             cause=judgement.cause,
             rank=outcome.rank,
             detail=outcome.detail or None if judgement.verdict.surprising else None,
+        )
+
+    @classmethod
+    def of_left_out(cls, cell: Cell | LawCell) -> Self:
+        case, _, variant = cell.id.partition(":")
+        return cls(
+            case=case,
+            variant=variant,
+            role=cell.variant.role if isinstance(cell, Cell) else "law",
+            outcome=Kind.SKIPPED,
+            message="left out: nothing that it executed has changed since the trace",
+            verdict=Verdict.SKIPPED,
+            left_out=True,
         )
 
     @property
@@ -154,19 +170,50 @@ class RunInfo(Record):
     def versions(self) -> dict[str, str]:
         return versions_in_use(self.python, self.packages, [self.lightning or ""])
 
+    @property
+    def was_built(self) -> bool:
+        return not (self.error or self.impossible)
+
+
+class Shard(Record):
+    """Which part of a run this is. `cases` and `laws` are digests of how those were divided, if the run has any."""
+
+    index: int = Field(ge=1)
+    count: int = Field(ge=1, le=MOST_SHARDS)
+    cases: str | None = None
+    laws: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_of_them(self) -> Self:
+        if self.index > self.count:
+            raise ValueError(f"there is no shard {self}.")
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
+
+    @property
+    def suffix(self) -> str:
+        """For the name of a file, so that all the shards of a run can lie in one folder."""
+        return f".shard-{self.index}-of-{self.count}"
+
 
 class Run(Document):
     """What every variant did in one environment."""
 
     environment: RunInfo
+    shard: Shard | None = None
     subjects: dict[str, list[str]] | None = Field(default=None, description="Those of the laws, by their listing.")
     results: list[Result]
 
     def of_cases(self) -> Self:
-        return self.model_copy(update={"subjects": None, "results": [r for r in self.results if r.role != "law"]})
+        shard = self.shard.model_copy(update={"laws": None}) if self.shard and self.shard.cases else None
+        results = [result for result in self.results if result.role != "law"]
+        return self.model_copy(update={"shard": shard, "subjects": None, "results": results})
 
     def of_laws(self) -> Self:
-        return self.model_copy(update={"results": [result for result in self.results if result.role == "law"]})
+        shard = self.shard.model_copy(update={"cases": None}) if self.shard and self.shard.laws else None
+        return self.model_copy(update={"shard": shard, "results": [r for r in self.results if r.role == "law"]})
 
     def for_the_record(self, earlier: "Run | None", order: Sequence[str]) -> Self:
         """With the results of an earlier record for the variants in `order` that did not run this time.
@@ -181,13 +228,13 @@ class Run(Document):
 
 def exit_code(results: Collection[Result], *, only_regressions: bool = False) -> Exit:
     verdicts = {result.verdict for result in results}
-    if Verdict.ERROR in verdicts or verdicts <= {Verdict.SKIPPED}:
+    if Verdict.ERROR in verdicts or (verdicts <= {Verdict.SKIPPED} and not any(each.left_out for each in results)):
         return Exit.COULD_NOT_RUN
     failed = any(result.regression for result in results) if only_regressions else Verdict.CHANGED in verdicts
     return Exit.CHANGED if failed else Exit.AS_EXPECTED
 
 
 def tally(results: Iterable[Result]) -> str:
-    counts = Counter(result.verdict for result in results)
-    words = {Verdict.EXPECTED: "as expected", Verdict.ERROR: "could not be judged"}
-    return ", ".join(f"{counts[verdict]} {words.get(verdict, verdict)}" for verdict in Verdict if counts[verdict])
+    counts = Counter[str]("left out" if result.left_out else result.verdict for result in results)
+    words: dict[str, str] = {Verdict.EXPECTED: "as expected", Verdict.ERROR: "could not be judged"}
+    return ", ".join(f"{counts[name]} {words.get(name, name)}" for name in (*Verdict, "left out") if counts[name])

@@ -39,14 +39,22 @@ class LawRunner:
         self._preloads(listing).add(reply["imports"])
         return [f"{listing.kind}-{name}" for name in reply["subjects"]]
 
-    def run(self, cell: LawCell, *, fresh: bool = False, fault: tuple[str, str] | None = None) -> Outcome:
-        """In a process of its own. `fault` is a module and its function, which breaks the library first."""
+    def run(
+        self, cell: LawCell, *, fresh: bool = False, fault: tuple[str, str] | None = None, noted: bool = False
+    ) -> Outcome:
+        """In a process of its own. `fault` is a module and its function, which breaks the library first.
+
+        Only a run that is `noted` is traced and timed.
+        """
         outcome = NOT_LISTED
         for listing in cell.listings:
             if reason := unmet(replace(cell, listings=(listing,)).needs, self.workspace.environment.versions):
                 outcome = Outcome(Kind.SKIPPED, reason)
                 continue
-            reply = self._ask(listing, {"laws": [cell.law.module], "subject": cell.name, "fault": fault}, fresh)
+            request = {"laws": [cell.law.module], "subject": cell.name, "fault": fault}
+            reply = self._ask(listing, request | {"trace": noted and bool(self.workspace.trace)}, fresh)
+            if noted:
+                self.workspace.note(cell.process, [cell.id], reply)
             outcome = self._outcome(cell, reply, reply["outcomes"][0] if reply["kind"] == Kind.OK else reply)
             if outcome.message != NOT_LISTED.message:
                 break
@@ -55,11 +63,12 @@ class LawRunner:
     def run_together(self, cells: Sequence[LawCell]) -> list[Outcome]:
         """The cells of one subject, in one process. Where that ends badly, those that are in doubt run alone."""
         if len(cells) == 1:
-            return [self.run(cells[0])]
+            return [self.run(cells[0], noted=True)]
         request = {"laws": [cell.law.module for cell in cells], "subject": cells[0].name}
-        reply = self._ask(cells[0].listings[0], request, fresh=False)
+        reply = self._ask(cells[0].listings[0], request | {"trace": bool(self.workspace.trace)}, fresh=False)
         accounts = reply.get("outcomes", []) if reply["kind"] != Kind.ERROR else []
         outcomes = [self._outcome(cell, reply, account) for cell, account in zip(cells, accounts, strict=False)]
+        self.workspace.note(cells[0].process, [cell.id for cell in cells[: len(outcomes)]], reply)
         return outcomes + [self.run(cell) for cell in cells[len(outcomes) :]]
 
     def _ask(self, listing: Listing, request: protocol.Message, fresh: bool) -> protocol.Message:

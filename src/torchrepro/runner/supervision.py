@@ -1,14 +1,17 @@
 """Have a supervisor run a process in the environment under test, and turn its reply into an outcome."""
 
 import re
+import socket
 from dataclasses import asdict
 
 from torchrepro.corpus.outcomes import Kind, Outcome
 from torchrepro.runner.preloads import SHARED
+from torchrepro.runner.process_table import ProcessTable
 from torchrepro.runner.settings import Limits
 from torchrepro.runner.target import protocol
 from torchrepro.runner.workspace import Workspace
 from torchrepro.system.console import one_line
+from torchrepro.system.subprocesses import is_linux
 from torchrepro.system.tempdirs import lack_of_room
 
 _MESSAGE_KEPT, _DETAIL_KEPT = 2000, 16_000
@@ -20,11 +23,14 @@ def supervise(
     workspace: Workspace, request: protocol.Message, limits: Limits, variables: dict[str, str] | None = None
 ) -> protocol.Message:
     """With `variables` it starts in a new interpreter that has those, and otherwise in a fork of the server."""
+    request = {**request, "shared": SHARED, "limits": asdict(limits), "on_linux": is_linux()}
+    if variables is None and not is_linux():
+        variables = workspace.variables(gpus=False)
     try:
         with workspace.fork() if variables is None else workspace.fresh(variables) as connection:
             connection.settimeout(limits.wall)
-            connection.sendall(protocol.encode({**request, "shared": SHARED, "limits": asdict(limits)}))
-            reply = protocol.receive(connection) or _lost(workspace, "it ended without an answer")
+            connection.sendall(protocol.encode(request))
+            reply = _reply(connection) or _lost(workspace, "it ended without an answer")
     except TimeoutError:
         reply = _lost(workspace, f"no answer in {limits.wall:g} seconds")
     except OSError as error:
@@ -33,6 +39,14 @@ def supervise(
     if reply["kind"] != Kind.OK and (trouble := lack_of_room(workspace.folder)):
         return {"kind": Kind.ERROR, "message": f"{trouble}; otherwise: {reply['message']}", "output": reply["output"]}
     return reply
+
+
+def _reply(connection: socket.socket) -> protocol.Message | None:
+    """Until it comes, a supervisor that has no /proc asks what its variant's processes are doing."""
+    table = ProcessTable()
+    while (message := protocol.receive(connection)) and "look_at" in message:
+        connection.sendall(protocol.encode({"family": table.family_of(message["look_at"])}))
+    return message
 
 
 def _lost(workspace: Workspace, cause: str) -> protocol.Message:

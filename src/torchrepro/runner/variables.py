@@ -23,7 +23,7 @@ def target_variables(scratch: Path, *, gpus: bool, device: Device, lightning: st
         "OMP_NUM_THREADS": "1",
         "MKL_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
-        "GLOO_SOCKET_IFNAME": "lo",
+        "GLOO_SOCKET_IFNAME": "lo0" if os.uname().sysname == "Darwin" else "lo",
         "NCCL_SOCKET_IFNAME": "lo",
         # Cases download nothing, and must not find the user's accelerate config.
         "HF_HOME": str(scratch / "huggingface"),

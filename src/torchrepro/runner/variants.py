@@ -16,7 +16,10 @@ from torchrepro.runner.supervision import outcome_of, supervise
 from torchrepro.runner.workspace import Workspace
 
 
-def run_variant(workspace: Workspace, cell: Cell, settings: Settings, *, sabotage: bool = False) -> Outcome:
+def run_variant(
+    workspace: Workspace, cell: Cell, settings: Settings, *, sabotage: bool = False, again: bool = False
+) -> Outcome:
+    """A run that is to confirm another, with `again`, is neither traced nor timed."""
     if obstacle := _obstacle(workspace, cell, settings):
         return obstacle
     case = cell.case
@@ -24,12 +27,15 @@ def run_variant(workspace: Workspace, cell: Cell, settings: Settings, *, sabotag
     # A new case's own list comes too late for it where all its variants run at once.
     preload = list(dict.fromkeys([*preloads.read(), *workspace.imported]))
     request = {"module": case.module, "function": cell.name, "preload": preload, "sabotage": sabotage}
+    request["trace"] = bool(workspace.trace) and not again
     gpus = case.gpus_needed(settings.device) > 0
     limits = replace(settings.limits, idle=case.file.idle_limit or settings.limits.idle)
     # A case that is written for GPUs places its own models.
     variables = workspace.variables(gpus=gpus, device=Device.CUDA if gpus and not case.file.gpus else Device.CPU)
     with FileLock(cache_folder("locks") / "gpus") if gpus else contextlib.nullcontext():
         reply = supervise(workspace, request, limits, variables if runs_fresh(case, settings) else None)
+    if not again:
+        workspace.note(cell.process, [cell.id], reply)
     outcome = outcome_of(reply, workspace)
     # An import that hung or crashed the variant would do the same to the server.
     if outcome.kind in (Kind.OK, Kind.RAISES, Kind.WRONG) and not gpus:

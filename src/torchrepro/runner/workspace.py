@@ -20,7 +20,7 @@ from torchrepro.runner.settings import Limits
 from torchrepro.runner.target import protocol
 from torchrepro.runner.variables import target_variables
 from torchrepro.system.console import tell
-from torchrepro.system.subprocesses import ending_with_us
+from torchrepro.system.subprocesses import ending_with_us, is_linux
 from torchrepro.system.tempdirs import scratch_folder
 
 _START = Path(__file__).parent / "target" / "start.py"
@@ -34,6 +34,10 @@ class Workspace:
     environment: Environment
     imported: list[str] = field(default_factory=list)
     """What the forked variants of this run have had to import, which the server can do for those that follow."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """How long each process took."""
+    trace: Callable[[Sequence[str], protocol.Message], None] | None = None
+    """If it is given, cells are traced, and it gets their ids and the reply of their process."""
     _connections: set[socket.socket] = field(default_factory=set)
     _is_stopped: bool = False
 
@@ -54,9 +58,19 @@ class Workspace:
         """`gpus` lets the target see them, and `device` is where the fixtures put their toys."""
         return target_variables(self.folder, gpus=gpus, device=device, lightning=self.environment.lightning)
 
+    def note(self, process: str, cells: Sequence[str], reply: protocol.Message) -> None:
+        self.seconds[process] = reply.get("seconds", 0)
+        if self.trace:
+            self.trace(cells, reply)
+
     @contextlib.contextmanager
-    def server(self, preload: Sequence[str], limits: Limits) -> Iterator[None]:
-        """It imports these modules in the background, before it is asked for anything."""
+    def server(self, ahead: Iterable[str], limits: Limits) -> Iterator[None]:
+        """It starts at once to import what the cases named in `ahead` will need."""
+        if not is_linux():
+            yield
+            return
+        modules = dict.fromkeys(module for case_id in ahead for module in Preloads(self.environment, case_id).read())
+        request = {"preload": list(modules), "only_preload": True, "limits": asdict(limits), "trace": bool(self.trace)}
         with socket.socket(socket.AF_UNIX) as listener:
             listener.bind(self._address)
             listener.listen(socket.SOMAXCONN)
@@ -64,9 +78,7 @@ class Workspace:
         with process:
             try:
                 with contextlib.suppress(OSError), self.fork() as connection:
-                    connection.sendall(
-                        protocol.encode({"preload": preload, "only_preload": True, "limits": asdict(limits)})
-                    )
+                    connection.sendall(protocol.encode(request))
                 yield
                 if process.poll() is not None:
                     tell(f"{self.environment.name}: the fork server died, so later variants ran in fresh interpreters.")
@@ -163,10 +175,6 @@ def open_workspace(corpus: Corpus, environment: Environment) -> Iterator[Workspa
 
 
 @contextlib.contextmanager
-def served_workspace(
-    corpus: Corpus, environment: Environment, ahead: Iterable[str] = (), limits: Limits | None = None
-) -> Iterator[Workspace]:
-    """Its server starts at once to import what the cases named in `ahead` will need."""
-    modules = dict.fromkeys(module for case_id in ahead for module in Preloads(environment, case_id).read())
-    with open_workspace(corpus, environment) as workspace, workspace.server(list(modules), limits or Limits()):
+def served_workspace(corpus: Corpus, environment: Environment) -> Iterator[Workspace]:
+    with open_workspace(corpus, environment) as workspace, workspace.server((), Limits()):
         yield workspace

@@ -14,7 +14,7 @@ _SIGNATURE = "Written by torchrepro, which replaces this file only while it is u
 HTML_COMMENT = "<!-- {} -->"
 # How each file that any release has written begins. Add to these, and remove none.
 _OURS = [
-    r'\{\s*"schema": ?\d+,\s*"(environment|cases|target|matches|recorded|differences|breaks)":',
+    r'\{\s*"schema": ?\d+,\s*"(environment|cases|target|matches|recorded|differences|breaks|seconds)":',
     r'\{"schemaVersion": 1, "label": "torchrepro"',
     r'\{\n "\$defs".*"title": "(Run|CaseFile)",\n "type": "object"\n\}\n\Z',
     r'<\?xml [^>]*>\n<testsuites>\n  <testsuite [^>]*>\n    <properties>\n      <property name="python"',

@@ -1,6 +1,7 @@
 """Start programs, and spell commands for the user to repeat."""
 
 import ctypes
+import os
 import signal
 import subprocess
 import sys
@@ -14,9 +15,18 @@ from torchrepro.errors import CouldNotRun
 _PR_SET_PDEATHSIG = 1
 
 
-def require_linux() -> None:
-    if sys.platform != "linux":
-        raise CouldNotRun("Running cases needs Linux. On Windows use WSL, and on macOS a container.")
+def require_runner() -> None:
+    if sys.platform not in ("linux", "darwin"):
+        raise CouldNotRun("Running cases and commands needs Linux or macOS. On Windows, use WSL.")
+
+
+def is_linux() -> bool:
+    """Only there is it safe to fork once torch is imported, and only there can the target watch its own processes."""
+    return sys.platform == "linux"
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def ending_with_us() -> Callable[[], object] | None:

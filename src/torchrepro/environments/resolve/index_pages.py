@@ -88,15 +88,15 @@ def _get(url: str, index: Index, settings: Access, timeout: int) -> requests.Res
     )
     proxies = {"http": settings.http_proxy, "https": settings.https_proxy}
     direct = should_bypass_proxies(url, ",".join(settings.no_proxy) or None)
-    with requests.Session() as session, tempfile.TemporaryFile(buffering=0) as bundle:
+    with requests.Session() as session, tempfile.NamedTemporaryFile(buffering=0) as bundle:
         for scheme in ("http://", "https://"):
             session.mount(scheme, HTTPAdapter(max_retries=retry))
-        has_own = url.startswith("https") and os.pwrite(bundle.fileno(), _certificates(settings), 0)
+        has_own = url.startswith("https") and bundle.write(_certificates(settings))
         get = partial(
             session.get,
             url,
             timeout=timeout,
-            verify=not _is_insecure(url, settings) and (f"/dev/fd/{bundle.fileno()}" if has_own else True),
+            verify=not _is_insecure(url, settings) and (bundle.name if has_own else True),
             cert=os.environ.get("SSL_CLIENT_CERT") or None,
             proxies={scheme: proxy for scheme, proxy in proxies.items() if proxy and not direct},
         )

@@ -5,6 +5,7 @@
        `- variant
           `- ranks
 
-A fresh run starts at the supervisor, in an interpreter that has imported no library. Each Python process of a
+A fresh run starts at the supervisor, in an interpreter that has imported no library. On macOS every run
+is fresh, and the variant is a new interpreter too. Each Python process of a
 user's command enters through `startup/sitecustomize.py`.
 """

@@ -10,7 +10,7 @@ from typing import IO
 
 from . import imports, protocol
 
-_LISTS = ("imports", "warnings", "opened", "outcomes")
+_LISTS = ("imports", "warnings", "opened", "outcomes", "executed", "named")
 _OURS = ("cases", "fixtures", "laws")
 _MOST_WARNINGS = 500
 

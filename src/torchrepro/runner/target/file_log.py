@@ -139,9 +139,15 @@ def _path_in(arguments: tuple[Any, ...], position: int, descriptor: int | None) 
     """Absolute, with the links of its folder followed, and not its own."""
     path = os.fsdecode(arguments[position])
     if descriptor is not None and arguments[descriptor] not in (None, -1):
-        path = os.path.join(f"/proc/self/fd/{arguments[descriptor]}", path)
+        path = os.path.join(_opened_as(arguments[descriptor]), path)
     parent, name = os.path.split(os.path.abspath(path))
     return os.path.join(os.path.realpath(parent), name)
+
+
+def _opened_as(descriptor: int) -> str:
+    if sys.platform == "darwin":
+        return os.fsdecode(fcntl.fcntl(descriptor, fcntl.F_GETPATH, bytes(1024)).partition(b"\0")[0])
+    return f"/proc/self/fd/{descriptor}"
 
 
 def _with_parents(path: str) -> list[str]:

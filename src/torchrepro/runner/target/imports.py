@@ -27,6 +27,8 @@ _hidden: list[tuple[dict[str, Any], str, object]] = []
 _reaches: dict[str, int] = defaultdict(int)
 """The hidden submodules that importing each module loads, as bits. A search in each variant would cost 40 ms."""
 _loading: list[str] = []
+listeners: list[Callable[[set[str]], None]] = []
+"""Each is told of the modules that a variant asks for."""
 
 
 def preload(name: str) -> None:
@@ -65,9 +67,17 @@ def reveal_on_import() -> None:
         new = reduce(or_, (_reaches.get(name, 0) for name in names)) & ~revealed
         revealed |= new
         _reveal(new)
+        for listener in listeners:
+            listener(names)
 
-    if _hidden:
+    if _hidden or listeners:
         _on_each_import(follow)
+
+
+def graph() -> dict[str, tuple[str, list[str]]]:
+    """The file of each module that the server has loaded, and the modules that it imported."""
+    files = {name: getattr(sys.modules.get(name), "__dict__", {}).get("__file__") for name in _asks_for if name}
+    return {name: (file if isinstance(file, str) else "", list(_asks_for[name])) for name, file in files.items()}
 
 
 def _reveal(bits: int) -> None:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import fcntl
 import os
 import signal
 import time
 from typing import NamedTuple
 
 _PR_SET_CHILD_SUBREAPER = 36
-_TICKS, _PAGE = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
 
 
 class Process(NamedTuple):
@@ -29,6 +27,8 @@ def adopt_orphans() -> None:
 
 def die_when_closed(pipe: int) -> None:
     """Have the kernel kill this process group once nobody holds the other end of that pipe."""
+    import fcntl  # Windows has none, and its host imports this module.
+
     fcntl.fcntl(pipe, fcntl.F_SETOWN, -os.getpgrp())
     fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
     fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
@@ -90,14 +90,14 @@ def kill_descendants() -> None:
 
 
 def _read(folder: str) -> list[Process]:
-    found = []
+    found, ticks, page = [], os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
     with contextlib.suppress(OSError):
         for name in filter(str.isdigit, os.listdir(folder)):
             # Any of them may end while we look.
             with contextlib.suppress(OSError, IndexError), open(f"{folder}/{name}/stat", "rb") as stat:
                 fields = stat.read().rpartition(b")")[2].split()
-                own_and_reaped = sum(map(int, fields[11:15])) / _TICKS
+                own_and_reaped = sum(map(int, fields[11:15])) / ticks
                 found.append(
-                    Process(int(name), int(fields[1]), fields[0].decode(), own_and_reaped, int(fields[21]) * _PAGE)
+                    Process(int(name), int(fields[1]), fields[0].decode(), own_and_reaped, int(fields[21]) * page)
                 )
     return found

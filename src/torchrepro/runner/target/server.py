@@ -14,22 +14,25 @@ import signal
 import socket
 import sys
 
-from . import imports, processes, protocol, supervisor
+from . import imports, processes, protocol, supervisor, tracer
 
 
-def main(listener: socket.socket) -> None:
+def main(descriptor: int) -> None:
+    listener = socket.socket(fileno=descriptor)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Supervisors are never waited for.
     tried: set[str] = set()
-    supervisors = _Supervisors(listener)
+    supervisors, is_traced = _Supervisors(listener), False
     while True:  # Until the host kills it, or ends.
         with listener.accept()[0] as connection:
             request = protocol.receive(connection)
             if request is None:
                 continue
+            is_traced = is_traced or request.get("trace", False)
             missing = [name for name in request["preload"] if name not in tried]
             if missing:
                 supervisors.dismiss()
-                _preload(missing, request["limits"]["idle"] + request["limits"]["cpu"])
+                with tracer.tracing_imports() if is_traced else contextlib.nullcontext():
+                    _preload(missing, request["limits"]["idle"] + request["limits"]["cpu"])
                 tried.update(missing)
             if "only_preload" not in request:
                 supervisors.hand_over(connection, request)

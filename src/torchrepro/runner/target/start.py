@@ -3,7 +3,6 @@
 import importlib
 import importlib.util
 import os
-import socket
 import sys
 
 NAME = "_torchrepro"
@@ -17,9 +16,8 @@ def main(role: str, descriptor: str, folder: str) -> None:
     spec = importlib.util.spec_from_file_location(NAME, os.path.join(here, "__init__.py"))
     assert spec is not None
     sys.modules[NAME] = importlib.util.module_from_spec(spec)
-    connection = socket.socket(fileno=int(descriptor))
-    connection.set_inheritable(False)
-    importlib.import_module(f"{NAME}.{role}").main(connection)
+    os.set_inheritable(int(descriptor), False)
+    importlib.import_module(f"{NAME}.{role}").main(int(descriptor))
 
 
 if __name__ == "__main__":

@@ -6,18 +6,22 @@ import contextlib
 import json
 import os
 import socket
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 from . import processes, protocol, variant
 from .event_log import EventLog
+from .family import Family, FamilySeenByHost
 from .watch import Watch, describe_exit
 
 FAILED_CHECKS = ".failed-checks"
 """Where `fixtures.evidence` notes them, from whichever thread or process."""
 
 
-def main(connection: socket.socket) -> None:
+def main(descriptor: int) -> None:
+    connection = socket.socket(fileno=descriptor)
     request = protocol.receive(connection)
     if request is not None:
         answer(connection, request)
@@ -31,8 +35,10 @@ def serve(channel: socket.socket) -> None:
 
 
 def answer(connection: socket.socket, request: protocol.Message) -> None:
-    processes.adopt_orphans()
-    kills = processes.kills_for_memory()
+    on_linux = request["on_linux"]
+    if on_linux:
+        processes.adopt_orphans()
+    kills, started = processes.kills_for_memory(), time.monotonic()
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile("a+b", buffering=0) as file:
         events, failures = EventLog(file), Path(scratch, FAILED_CHECKS)
         failures.touch()
@@ -45,6 +51,8 @@ def answer(connection: socket.socket, request: protocol.Message) -> None:
                 os.close(output)
                 os.close(our_end)
                 _isolate(scratch, output_writer)
+                if not on_linux:
+                    _become_new_interpreter(request, file.fileno())
                 processes.die_when_closed(their_end)
                 processes.prefer_for_oom_kill()
                 variant.run(request, events)
@@ -53,12 +61,13 @@ def answer(connection: socket.socket, request: protocol.Message) -> None:
                 os._exit(1)  # Something escaped, so this must not look like a success.
         os.close(output_writer)
         os.close(their_end)
-        watch = Watch(connection, output, request)
+        family = Family() if on_linux else FamilySeenByHost(connection, pid)
+        watch = Watch(connection, output, request, family)
         try:
             ending = watch.until_end(pid, events)
         finally:
-            processes.kill_descendants()
-        reply = {**events.read(), **ending, "output": watch.output()}
+            family.kill()
+        reply = {**events.read(), **ending, "output": watch.output(), "seconds": time.monotonic() - started}
         os.close(output)
         os.close(our_end)
         if reply["kind"] == "ok" and failures.exists() and failures.read_text():
@@ -69,6 +78,17 @@ def answer(connection: socket.socket, request: protocol.Message) -> None:
         reply.update(kind="error", message="the machine ran out of memory, and its kernel killed the variant")
     with contextlib.suppress(OSError):  # Nobody may be listening any more.
         connection.sendall(protocol.encode(reply))
+
+
+def _become_new_interpreter(request: protocol.Message, events: int) -> None:
+    """On macOS, a fork may not use the system's frameworks, and torch does."""
+    with tempfile.TemporaryFile(buffering=0) as file:
+        file.write(protocol.encode({**request, "events": events}))
+        file.seek(0)
+        for descriptor in (events, file.fileno()):
+            os.set_inheritable(descriptor, True)
+        start = os.path.join(os.path.dirname(__file__), "start.py")
+        os.execv(sys.executable, [sys.executable, start, "variant", str(file.fileno()), sys.path[0]])
 
 
 def _isolate(scratch: str, output: int) -> None:

@@ -6,12 +6,33 @@ import atexit
 import contextlib
 import faulthandler
 import importlib
+import json
 import os
 import sys
 import traceback
+from types import ModuleType
 
-from . import command, imports, laws, protocol, script
+from . import command, fingerprints, imports, laws, protocol, script, tracer
 from .event_log import EventLog
+from .import_hook import after_import
+
+
+def main(descriptor: int) -> None:
+    """In a new interpreter, on a system other than Linux."""
+    with open(descriptor) as file:
+        request = json.load(file)
+    os.set_inheritable(request["events"], False)
+    if "module" in request or "laws" in request:
+        # The cases were written for the CPU, and for loaders whose workers are forks.
+        after_import("torch.backends.mps", _hide_device)
+        after_import("multiprocessing", lambda module: module.set_start_method("fork"))
+    with open(request["events"], "a+b", buffering=0) as events:
+        run(request, EventLog(events))
+        os._exit(0)
+
+
+def _hide_device(backend: ModuleType) -> None:
+    vars(backend)["is_available"] = lambda: False
 
 
 def run(request: protocol.Message, events: EventLog) -> None:
@@ -19,10 +40,14 @@ def run(request: protocol.Message, events: EventLog) -> None:
     atexit._clear()
     faulthandler.enable()
     events.start(request["shared"])
+    if request.get("trace"):
+        tracer.trace_variant(events)
     imports.reveal_on_import()
     pid = os.getpid()
     if "command" in request:
         account = command.attempt(request)
+    elif "fingerprints" in request:
+        account = fingerprints.attempt(request)
     elif "laws" in request:
         account = laws.attempt(request, events)
     else:

@@ -9,8 +9,9 @@ import socket
 import time
 from collections import deque
 
-from . import processes, protocol, script
+from . import protocol, script
 from .event_log import EventLog
+from .family import Family
 
 LOOK_EVERY = 0.2
 OUTPUT_KEPT = 8000
@@ -21,8 +22,8 @@ GRACE = 2.0
 class Watch:
     """A hang is told by what the processes do, not by the clock: on a loaded machine, slow is not stuck."""
 
-    def __init__(self, connection: socket.socket, output: int, request: protocol.Message) -> None:
-        self._host, self._output = connection.fileno(), output
+    def __init__(self, connection: socket.socket, output: int, request: protocol.Message, family: Family) -> None:
+        self._host, self._output, self._family = connection.fileno(), output, family
         self._idle_limit, self._cpu_limit = request["limits"]["idle"], request["limits"]["cpu"]
         self._memory_limit = request["limits"]["memory"]
         self._is_script = "script" in request or "command" in request
@@ -47,9 +48,9 @@ class Watch:
         if status or "kind" not in account:
             return {"kind": "crashes", "exit_status": status}
         self._busy = deque(maxlen=round(GRACE / LOOK_EVERY))
-        while processes.reap():
+        while self._family.any_left():
             if self._wait():
-                left = sum(process.state != "Z" for process in processes.descendants())
+                left = sum(process.state != "Z" for process in self._family.look())
                 own = f"{account['kind']} {account['message']}".strip()
                 return {"kind": "error", "message": f"left {left} process(es) behind, now killed; otherwise: {own}"}
         return {}
@@ -70,15 +71,15 @@ class Watch:
         if time.monotonic() < self._next_look:
             return None
         self._next_look = time.monotonic() + LOOK_EVERY
-        family = processes.descendants()
-        if processes.take_more_memory(family, self._memory_limit * 2**30):
+        family = self._family.look()
+        if self._family.take_more_memory(family, self._memory_limit * 2**30):
             return {"kind": "crashes", "message": f"took more than {self._memory_limit:g} GB of memory"}
         cpu_before, self._cpu = self._cpu, sum(process.cpu_seconds for process in family)
         if self._cpu > self._cpu_limit:
             return {"kind": "hangs", "message": f"still computing after {self._cpu_limit:g} CPU seconds"}
         # One that waits for us to read its output, or works between our looks, is not asleep either.
         worked = self._cpu - cpu_before > LOOK_EVERY / 5 or self._printed > OUTPUT_KEPT
-        self._busy.append(worked or any(map(processes.wants_to_run, family)))
+        self._busy.append(worked or any(map(self._family.wants_to_run, family)))
         self._printed = 0
         # A process that polls for something that never comes is awake now and then.
         if len(self._busy) == self._busy.maxlen and sum(self._busy) <= len(self._busy) / 5:
