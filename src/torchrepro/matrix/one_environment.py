@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from torchrepro.corpus.cases import Cell
 from torchrepro.corpus.laws import LawCell
+from torchrepro.corpus.outcomes import Kind
 from torchrepro.corpus.spec import Spec
 from torchrepro.environments.choose import open_environment
 from torchrepro.errors import CouldNotRun
@@ -87,7 +88,11 @@ def _run_cases(workspace: Workspace, plan: Plan, portion: Portion) -> list[Resul
     started, by_id = time.monotonic(), {cell.id: cell for cell in plan.cells}
     # Those that need no server go first, and so run while it imports.
     cells = sorted((by_id[name] for name in portion.order), key=lambda cell: not cell.case.file.fresh)
-    done = for_each(workspace, cells, lambda cell: run_cell(workspace, cell, plan.settings), plan.jobs)
+    done = for_each(workspace, cells, lambda cell: run_cell(workspace, cell, plan.settings), plan.jobs, sleeps=_hangs)
     results = portion.complete(plan.cells, done)
     tell(f"{workspace.environment.name}: {tally(results)} ({time.monotonic() - started:.0f} s)")
     return results
+
+
+def _hangs(cell: Cell) -> bool:
+    return cell.variant.kind == Kind.HANGS

@@ -21,21 +21,26 @@ def for_each(
     run: Callable[[Item], T],
     jobs: int | None = None,
     what: str = "variants",
+    sleeps: Callable[[Item], bool] = lambda _: False,
 ) -> list[T]:
-    """The threads only wait: the work is done by the workspace's processes."""
+    """The threads only wait: the work is done by the workspace's processes.
+
+    Unless `jobs` is given, an item that mostly `sleeps` does not take the place of one that needs a core.
+    """
     name, last_told = workspace.environment.name, time.monotonic()
     columns = TextColumn(name, markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     progress = Progress(*columns, console=notices(), transient=True, disable=not notices().is_terminal)
-    with progress, ThreadPoolExecutor(jobs or cores()) as pool:
+    with progress, ThreadPoolExecutor(jobs or cores()) as pool, ThreadPoolExecutor(cores()) as beside:
         try:
-            futures = [pool.submit(run, item) for item in items]
+            futures = [(beside if sleeps(item) and not jobs else pool).submit(run, item) for item in items]
             for done, future in enumerate(progress.track(as_completed(futures), len(items)), start=1):
                 future.result()
                 if progress.disable and time.monotonic() - last_told > 15:  # A log cannot show a moving bar.
                     last_told = time.monotonic()
                     tell(f"{name}: {done} of {len(items)} {what}")
         except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
+            for each in (pool, beside):
+                each.shutdown(wait=False, cancel_futures=True)
             workspace.stop()
             raise
     return [future.result() for future in futures]

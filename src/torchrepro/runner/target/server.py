@@ -15,25 +15,33 @@ import socket
 import sys
 
 from . import imports, processes, protocol, supervisor, tracer
+from .huge_pages import use_huge_pages
+
+_WORTH_HUGE_PAGES = 20
+"""Requests in a row that need no new import. Moving the heap takes a second, which a short run would not win back."""
 
 
 def main(descriptor: int) -> None:
     listener = socket.socket(fileno=descriptor)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Supervisors are never waited for.
     tried: set[str] = set()
-    supervisors, is_traced = _Supervisors(listener), False
+    supervisors, is_traced, served = _Supervisors(listener), False, 0
     while True:  # Until the host kills it, or ends.
         with listener.accept()[0] as connection:
             request = protocol.receive(connection)
             if request is None:
                 continue
             is_traced = is_traced or request.get("trace", False)
-            missing = [name for name in request["preload"] if name not in tried]
+            missing, loaded = [name for name in request["preload"] if name not in tried], len(sys.modules)
             if missing:
                 supervisors.dismiss()
                 with tracer.tracing_imports() if is_traced else contextlib.nullcontext():
                     _preload(missing, request["limits"]["idle"] + request["limits"]["cpu"])
                 tried.update(missing)
+            served = 0 if len(sys.modules) > loaded else served + 1
+            if served == _WORTH_HUGE_PAGES:
+                supervisors.dismiss()
+                use_huge_pages()
             if "only_preload" not in request:
                 supervisors.hand_over(connection, request)
 
