@@ -104,6 +104,13 @@ def mutants(session: nox.Session) -> None:
 
 
 @nox.session
+def changed_since(session: nox.Session) -> None:
+    """Edit the tuners of a copy of peft, and see what --changed-since saves, and whether it misses a failure."""
+    install(session, "mutants")
+    session.run("python", "scripts/mutants/changed_since.py", *session.posargs)
+
+
+@nox.session
 def upgrades(session: nox.Session) -> None:
     """Score `torchrepro compare` on upgrades whose answer is known: changes, rounding, or those named."""
     install(session)
@@ -112,8 +119,17 @@ def upgrades(session: nox.Session) -> None:
 
 @nox.session(python=False)
 def environments(session: nox.Session) -> None:
-    """Print the names in ci/matrix.toml as JSON, from which a workflow makes its jobs."""
+    """Print the names in ci/matrix.toml as JSON."""
     print(json.dumps(list(nox.project.load_toml("ci/matrix.toml")["environments"])))
+
+
+@nox.session(python=False)
+def jobs(session: nox.Session) -> None:
+    """Print the jobs of a workflow's matrix as JSON. An environment that runs all the laws gets three shards."""
+    entries = nox.project.load_toml("ci/matrix.toml")["environments"]
+    counts = {name: 3 if entry.get("laws") == ["*"] else 1 for name, entry in entries.items()}
+    shards = [(name, f"{index + 1}/{count}") for name, count in counts.items() for index in range(count)]
+    print(json.dumps([{"environment": name, "shard": shard} for name, shard in shards]))
 
 
 @nox.session(python=False)
@@ -133,6 +149,23 @@ def tests(session: nox.Session) -> None:
     """Test the tool, and check the corpus against its recorded results."""
     install(session, "test")
     session.run("pytest", *(session.posargs or ["-n", "auto"]))
+
+
+@nox.session
+def portable(session: nox.Session) -> None:
+    """Test the commands that need no torch, on any system."""
+    install(session)
+    session.run("pytest", "--noconftest", "tests/system/test_portable.py", *session.posargs)
+
+
+@nox.session
+def recording(session: nox.Session) -> None:
+    """Record a small training run, and bisect one case, as a check of the system that this runs on."""
+    folder = Path(session.create_tmp())
+    script = "scripts/upgrades/rounding/plain_loop.py"
+    torchrepro(session, "record", "--env=latest", f"--out={folder / 'run.json'}", "--", "python", script)
+    peft = ["--package=peft", "--from=0.21.3", "--to=0.22.0", "--with=torch==2.16.0", "--with=transformers==4.57.6"]
+    torchrepro(session, "bisect", "kbit_prep_drops_input_hook", *peft)
 
 
 @nox.session

@@ -31,13 +31,29 @@ jobs:
         env:
           SESSION: ${{ matrix.session }}
 
+  portable:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-latest, windows-latest, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 20
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/nox
+      - run: nox -s portable
+
   environments:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
       contents: read
     outputs:
-      names: ${{ steps.list.outputs.names }}
+      jobs: ${{ steps.list.outputs.jobs }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -45,16 +61,16 @@ jobs:
       - uses: ./.github/actions/nox
       - id: list
         run: |
-          names=$(nox -s environments)
-          echo "names=$names" >> "$GITHUB_OUTPUT"
+          jobs=$(nox -s jobs)
+          echo "jobs=$jobs" >> "$GITHUB_OUTPUT"
 
-  # One job each: a standard runner has the disk for one build of torch.
+  # A job has one environment, since a standard runner has the disk for one build of torch.
   cases:
     needs: environments
     strategy:
       fail-fast: false
       matrix:
-        environment: ${{ fromJSON(needs.environments.outputs.names) }}
+        include: ${{ fromJSON(needs.environments.outputs.jobs) }}
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
@@ -64,19 +80,20 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/nox
-      - run: nox -s matrix -- --env "$NAME"
+      - run: nox -s matrix -- --env "$NAME" --shard "$SHARD"
         env:
           NAME: ${{ matrix.environment }}
+          SHARD: ${{ matrix.shard }}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: results-${{ matrix.environment }}
+          name: results-${{ strategy.job-index }}
           path: torchrepro-results
 
   # The one check to require in branch protection. It must run even if others did not: a skipped check counts as passed.
   summary:
     if: always()
-    needs: [checks, environments, cases]
+    needs: [checks, portable, environments, cases]
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:
@@ -95,6 +112,6 @@ jobs:
           nox -s report -- torchrepro-results
           cat torchrepro-site/summary.md >> "$GITHUB_STEP_SUMMARY"
       - name: Every job succeeded
-        run: test "$RESULTS" = "success success success"
+        run: test "$RESULTS" = "success success success success"
         env:
           RESULTS: ${{ join(needs.*.result, ' ') }}

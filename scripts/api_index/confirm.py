@@ -20,6 +20,7 @@ from torchrepro.environments.cache.build import provide
 from torchrepro.environments.resolve.by_date import first_day_of, resolve_by_date
 from torchrepro.errors import TorchreproError
 from torchrepro.system.tempdirs import scratch_folder
+from torchrepro.upgrade.index.extend import download, wheels_of
 
 # Each build of torch takes gigabytes, so four serve for all the other libraries.
 _HELD = {
@@ -35,6 +36,16 @@ _OPTIONAL = {
     "datasets": ("pillow",),
     "torch": ("numpy",),
 }
+# What these releases import without declaring it, or cannot import beside the newest of their day.
+_NEEDED = {
+    "transformers>=5": ("kernels", "openai", "fastapi", "uvicorn"),
+    "lightning<2": ("websockets", "pydantic<1.10", "fastapi>=0.80"),
+}
+# uv refuses the metadata of these. Each is unpacked in front of a later release, which brings what it needs.
+_BESIDE = {
+    "pytorch-lightning>=1.6,<=1.6.5": ("pytorch-lightning==1.6.5.post0",),
+    "pytorch-lightning>=1.7,<=1.8.0": ("pytorch-lightning==1.8.1", "pydeprecate"),
+}
 _ENOUGH = 0.98
 Release = tuple[str, str]
 
@@ -43,14 +54,25 @@ def spec_of(distribution: str, version: str) -> Spec:
     own = Requirement(f"{distribution}=={version}")
     day = first_day_of([own]) or datetime.date.max
     python, *held = [pins for since, pins in _HELD.items() if since <= day][-1]
-    more = map(Requirement, [*held * (distribution != "torch"), *_OPTIONAL.get(distribution, ()), "packaging", "tqdm"])
-    return Spec((own, *more), python, day, name=f"{distribution} {version}")
+    needs = [*(_listed(_BESIDE, distribution, version) or [str(own)]), *held * (distribution != "torch")]
+    needs += [*_OPTIONAL.get(distribution, ()), *_listed(_NEEDED, distribution, version), "packaging", "tqdm"]
+    name = f"{distribution} {version}"
+    return Spec(tuple(map(Requirement, needs)), python, day, name=name, from_source=("sacremoses",))
 
 
-def ask(spec: Spec, asked: list[Entry]) -> dict[Entry, bool | str]:
+def _listed(table: dict[str, tuple[str, ...]], distribution: str, version: str) -> tuple[str, ...]:
+    needs = {key: Requirement(key) for key in table}
+    return next(
+        (table[key] for key, need in needs.items() if need.name == distribution and version in need.specifier), ()
+    )
+
+
+def ask(release: Release, spec: Spec, asked: list[Entry]) -> dict[Entry, bool | str]:
     questions = json.dumps([(each.kind, each.module, each.key, each.detail) for each in asked])
     try:
         with provide(resolve_by_date(spec)) as environment, scratch_folder() as folder:
+            if _listed(_BESIDE, *release):
+                download(wheels_of(release[0])[release[1]]).extractall(folder)
             done = subprocess.run(
                 [environment.executable, "-I", Path(__file__).with_name("probe.py").absolute()],
                 input=questions,
@@ -84,7 +106,9 @@ def main() -> None:
     order = sorted(specs, key=lambda release: (release[0] == "torch", specs[release].date))
     print(f"{len(order)} releases to install.", flush=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        answers = dict(zip(order, pool.map(lambda release: ask(specs[release], asked[release]), order), strict=True))
+        answers = dict(
+            zip(order, pool.map(lambda release: ask(release, specs[release], asked[release]), order), strict=True)
+        )
     verdicts = Counter[str]()
     for entry in drawn:
         got = [answers[entry.distribution, version][entry] for version in (entry.before, entry.after)]

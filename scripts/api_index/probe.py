@@ -65,6 +65,7 @@ def _takes(function: Any, keyword: str) -> bool:
 
 def main() -> None:
     warnings.simplefilter("ignore")
+    sys.path.insert(0, "")  # A release that uv cannot install is unpacked there.
     answers: list[bool | str] = []
     for question in json.load(sys.stdin):
         try:

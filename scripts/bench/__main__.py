@@ -6,12 +6,14 @@ import tempfile
 from pathlib import Path
 
 from commands import bisect, report
+from large import cells, shards
 from recording import recording
-from running import corpus, loop, matrix, scale
+from running import corpus, laws, loop, matrix, scale
 
 from torchrepro.environments.cache_folders import cache_folder
 
-PARTS = {part.__name__: part for part in (corpus, loop, matrix, scale, bisect, report, recording)}
+_PARTS = corpus, laws, shards, cells, loop, matrix, scale, bisect, report, recording
+PARTS = {part.__name__: part for part in _PARTS}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -13,34 +13,21 @@ from pathlib import Path
 from measuring import TORCHREPRO, copy_cases, seconds, usage
 
 from torchrepro.corpus.cases import Corpus
+from torchrepro.corpus.laws import LawCell, Laws
 from torchrepro.corpus.outcomes import Kind
 from torchrepro.corpus.spec import Spec
+from torchrepro.corpus.versions import unmet
 from torchrepro.environments.choose import open_environment
 from torchrepro.environments.environment import Environment
 from torchrepro.results.files import read_run
 from torchrepro.runner.preloads import Preloads
 from torchrepro.runner.workspace import open_workspace
+from torchrepro.system.subprocesses import cores
 
-# None of the runner is in these two. The floor counts neither forks nor sleep.
-FLOOR = """
-import contextlib, gc, importlib, json, os, sys, time
-modules, variants = json.load(sys.stdin)
-gc.disable()
-for name in modules:
-    with contextlib.suppress(Exception):
-        importlib.import_module(name)
-gc.freeze()
-gc.enable()
-print("\\ntime", time.process_time(), flush=True)
-for module, name in variants:
-    if os.fork() == 0:
-        started = time.process_time()
-        with contextlib.suppress(BaseException):
-            getattr(importlib.import_module(module), name)()
-        print("\\ntime", time.process_time() - started + sum(os.times()[2:4]), flush=True)
-        os._exit(0)
-    os.wait()
-"""
+_ENDED = (Kind.OK, Kind.RAISES, Kind.WRONG)
+_ONE_IN = 12
+
+# None of the runner is in this.
 BARE = """
 import contextlib, importlib, sys
 for name in sys.argv[2:]:
@@ -50,29 +37,52 @@ for name in sys.argv[2:]:
 
 
 def corpus(folder: Path) -> None:
+    """A fresh interpreter for every variant would take most of an hour, so a sample stands for them."""
     run = [*TORCHREPRO, "run", "--env", "latest", "--json"]
     seconds(*run, folder / "warm")
     fork = seconds(*run, folder / "fork")
     results, cases = read_run(folder / "fork").results, Corpus().cases
-    ended = [each for each in results if each.outcome in (Kind.OK, Kind.RAISES, Kind.WRONG)]
-    with _latest() as (environment, python):
-        modules = [module for case_id in cases for module in Preloads(environment, case_id).read()]
-        variants = [(cases[each.case].module, each.variant) for each in ended]
-        lines = python(FLOOR, stdin=json.dumps([modules, variants])).splitlines()
-    imports, *work = (float(line[5:]) for line in lines if line.startswith("time "))
-    floor = imports + sum(work) / len(os.sched_getaffinity(0))
+    ended = [each for each in results if each.outcome in _ENDED]
+    floor = _floor("cases", list(cases), [[cases[each.case].module, each.variant] for each in ended], fork)
+    ran = [each for each in results if each.outcome != Kind.SKIPPED]
+    sample = random.Random(0).sample(ran, len(ran) // _ONE_IN)
+    fresh = seconds(*run, folder / "fresh", "--isolation", "fresh", *(each.id for each in sample))
+    again = {each.id: each.observed for each in read_run(folder / "fresh").results}
+    whole = fresh * len(ran) / len(sample)
     print(
-        f"floor: imports {imports:.1f} s, and {sum(work):.1f} CPU s in {len(work)} variants, give {floor:.1f} s; "
-        f"forked {fork:.1f} s: {fork / floor:.2f} times the floor",
+        f"corpus: {len(sample)} of {len(ran)} variants take {fresh:.0f} s fresh, and so all {whole:.0f} s: "
+        f"{whole / fork:.1f} times the forked run, and {whole / floor:.1f} times the floor; "
+        f"outcomes differ in: {[each.id for each in sample if each.observed != again[each.id]] or 'none'}"
+    )
+
+
+def laws(folder: Path) -> None:
+    """On a quarter of their cells. Run them all once before, so that the server knows what to import."""
+    run = [*TORCHREPRO, "laws", "--env", "latest", "--shard", "2/4", "--json", str(folder / "json")]
+    taken = seconds(*run)
+    result, known = read_run(folder / "json"), Laws(Corpus())
+    listings = {name: each for each in known.listings for name in (result.subjects or {}).get(each.id, ())}
+    processes: dict[str, list[str]] = {}
+    for each in (each for each in result.results if each.variant in listings):
+        cell = LawCell(known[each.case], each.variant, (listing := listings[each.variant],))
+        if each.outcome in (*_ENDED, Kind.SKIPPED) and not unmet(cell.needs, result.environment.versions):
+            processes.setdefault(cell.process, [listing.module, listing.kind, cell.name]).append(cell.law.module)
+    _floor("laws", [each.id for each in known.listings], list(processes.values()), taken)
+
+
+def _floor(what: str, ids: list[str], processes: list[list[str]], taken: float) -> float:
+    with _latest() as (environment, python):
+        modules = [module for each in ids for module in Preloads(environment, each).read()]
+        script = Path(__file__).with_name("floor.py").read_text()
+        lines = python(script, stdin=json.dumps([modules, processes])).splitlines()
+    imports, *work = (float(line[5:]) for line in lines if line.startswith("time "))
+    floor = imports + sum(work) / cores()
+    print(
+        f"{what}: imports {imports:.1f} s, and {sum(work):.1f} CPU s in {len(work)} processes, give a floor of "
+        f"{floor:.1f} s; the run takes {taken:.1f} s: {taken / floor:.2f} times the floor",
         flush=True,
     )
-    fresh = seconds(*run, folder / "fresh", "--isolation", "fresh")
-    differ = [
-        a.id for a, b in zip(results, read_run(folder / "fresh").results, strict=True) if a.observed != b.observed
-    ]
-    print(
-        f"corpus: fresh {fresh:.0f} s: {fresh / fork:.1f} times the forked run; outcomes differ in: {differ or 'none'}"
-    )
+    return floor
 
 
 def loop(folder: Path) -> None:

@@ -74,6 +74,20 @@ def mutate_library(packages: Path, library: str, seed: int, numbers: range) -> l
     return mutants
 
 
+def mutated_text(path: Path, functions: Sequence[str], generator: random.Random) -> str | None:
+    """The file with one change, in one of those functions, and with no switch."""
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    named: list[ast.stmt] = [n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef) and n.name in functions]
+    statements = _statements(ast.Module(named, []))
+    for statement in generator.sample(statements, len(statements)):
+        part = statement.test if isinstance(statement, ast.If | ast.While) else statement
+        if changes := sorted(set(_changes(part))):
+            new = ast.parse(generator.choice(changes)).body[0]
+            replacement = new.value if isinstance(new, ast.Expr) and isinstance(part, ast.expr) else new
+            return ast.unparse(ast.fix_missing_locations(_Replace({part: replacement}).visit(tree)))
+    return None
+
+
 def _statements(tree: ast.Module) -> Sequence[ast.stmt]:
     """Those inside functions, but for docstrings."""
     functions = (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef))

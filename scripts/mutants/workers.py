@@ -33,15 +33,22 @@ _DRAWN = 700
 _SETTINGS = Settings(limits=Limits(cpu=60, memory=3))
 
 
-def mutated_copy(original: Environment, folder: Path, seed: int) -> tuple[Environment, list[Mutant]]:
-    """A virtualenv that has its own copy of the four libraries, and takes all else from the original."""
+def copy_of(original: Environment, folder: Path, libraries: Iterable[str]) -> Path:
+    """Make a virtualenv that has its own copy of those libraries, and takes all else from the original."""
     subprocess.run([original.executable, "-m", "venv", "--without-pip", folder], check=True)
     theirs, ours = (next(root.glob("lib/*/site-packages")) for root in (original.folder, folder))
-    (ours / "original.pth").write_text(f"{theirs}\nimport switch; switch.install()\n")
+    (ours / "original.pth").write_text(f"{theirs}\n")
+    for library in libraries:
+        shutil.copytree(theirs / library, ours / library)
+    return ours
+
+
+def mutated_copy(original: Environment, folder: Path, seed: int) -> tuple[Environment, list[Mutant]]:
+    ours = copy_of(original, folder, TRAINING_PATHS)
+    (ours / "switch.pth").write_text("import switch; switch.install()\n")
     shutil.copy(switch.__file__, ours)
     mutants = []
     for position, library in enumerate(TRAINING_PATHS):
-        shutil.copytree(theirs / library, ours / library)
         mutants += mutate_library(ours, library, seed, range(position * _DRAWN + 1, (position + 1) * _DRAWN + 1))
     return inspect("mutants", folder / "bin" / "python"), mutants
 

@@ -11,6 +11,7 @@ from checkout import Checkout
 from conftest import PYTHON
 
 from torchrepro.bisect.ranges.commits import commits_from_to
+from torchrepro.environments.cache.contents import MANIFEST
 
 FAILS = "def work(): raise ValueError('broken in ' + __file__)"
 WORKS = "def work(): pass"
@@ -55,6 +56,15 @@ def test_every_change_comes_out_and_nothing_is_done_twice(scratch, index, bisect
     assert ((scratch.root / "runs").read_text(), os.listdir(scratch.cache / "environments")) == (runs, built)
     assert bisect(*LIB, "--to", "7", "--pre").changes[1] == ("lib", "5.0", "6.0rc1")
     assert scratch.leftovers == []
+
+
+def test_both_next_steps_are_built_while_one_runs(scratch, index, bisect):
+    """The middle release waits until there are five environments: the ends, its own, and two more."""
+    built = f"len(glob.glob({str(scratch.cache / 'environments' / '*' / MANIFEST)!r}))"
+    waits = f"import glob, time\ndef work():\n    while {built} < 5: time.sleep(0.1)"
+    history(index, WORKS, WORKS, waits, FAILS, FAILS)
+    done = bisect(*LIB, "--to", "5.0", "--repeat", 1)
+    assert (done.changes, done.document["steps"]) == ([("lib", "3.0", "4.0")], 4)
 
 
 def test_ends_that_agree_offer_a_scan(index, bisect):

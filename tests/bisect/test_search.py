@@ -52,6 +52,15 @@ def test_64_releases_take_8_steps(first_new):
     assert len(tested) <= 8
 
 
+@given(st.integers(1, 60), st.integers(1, 60), st.booleans())
+def test_with_one_change_each_step_was_foreseen(old, new, scan):
+    foreseen = []
+    _, tested = search(["old"] * old + ["new"] * new, scan=scan, ahead=foreseen.append)
+    assert all(len(positions) <= 2 for positions in foreseen)
+    assert all(position in positions for position, positions in zip(tested[3:], foreseen, strict=False))
+    assert len(foreseen) == len(tested) - 2
+
+
 @given(st.sets(st.sampled_from("abcdefghij"), min_size=1, max_size=3), st.sets(st.integers(1, 9)))
 def test_the_guilty_packages_always_flip_the_outcome(needed, untestable_sizes):
     def flips(names):

@@ -155,7 +155,7 @@ class CulpritSearch:
         def point(version: str | None, release: Release | None = None) -> Point:
             date, yanked = (release.date, release.yanked) if release else (None, False)
             as_of = date if release and not others else after.spec.date
-            resolve = partial(nearest, before, {**others, name: version}, as_of)
+            resolve = cache(partial(nearest, before, {**others, name: version}, as_of))
             return Point(f"{name} {version or 'absent'}", resolve, version or "", date, yanked)
 
         points = [point(old), point(new)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
+from torchrepro.bisect.lookahead import preparing
 from torchrepro.bisect.ranges.range import Point
 from torchrepro.bisect.script_inputs import digest
 from torchrepro.bisect.search import find_changes
@@ -46,8 +47,8 @@ class Boundary:
 
 
 class Evaluator:
-    def __init__(self, target: Target, *, rerun: bool = False) -> None:
-        self.target, self._rerun = target, rerun
+    def __init__(self, target: Target, *, rerun: bool = False, looks_ahead: bool = True) -> None:
+        self.target, self._rerun, self._looks_ahead = target, rerun, looks_ahead
         self._outcomes: dict[tuple[str, int], Outcome] = {}
         self._end_keys: set[str | None] = set()
         """The keys of the two ends. A failure to import counts only if it is among them."""
@@ -56,27 +57,38 @@ class Evaluator:
         self.remembered = 0
 
     def test_ends(self, points: Sequence[Point]) -> tuple[Step, Step]:
-        ends = self.test(points[0], is_end=True), self.test(points[-1], is_end=True)
+        ends = self.test(points[0], is_end=True, then=[points[-1]]), self.test(points[-1], is_end=True)
         self._end_keys = {end.key for end in ends}
         return ends
 
     def search(self, points: Sequence[Point], *, scan: bool = False) -> list[Boundary]:
         steps: dict[int, Step] = {}
+        following: list[int] = []
 
         def test(position: int, left: int) -> str | None:
-            steps[position] = self.test(points[position], left=left)
+            steps[position] = self.test(points[position], left=left, then=[points[each] for each in following])
+            following.clear()
             return steps[position].key
 
-        changes = find_changes(len(points), test, scan=scan)
+        changes = find_changes(len(points), test, scan=scan, ahead=following.extend)
         return [Boundary(steps[low], steps[high], tuple(points[low + 1 : high])) for low, high in changes]
 
-    def test(self, point: Point, *, attempt: int = 0, left: int | None = None, is_end: bool = False) -> Step:
+    def test(
+        self,
+        point: Point,
+        *,
+        attempt: int = 0,
+        left: int | None = None,
+        is_end: bool = False,
+        then: Sequence[Point] = (),
+    ) -> Step:
+        """`then` are the points that may come next."""
         lock, is_remembered, is_repeated = None, False, False
         try:
             lock = point.resolve()
             is_repeated = (lock.key, attempt) in self._outcomes
             if not is_repeated:
-                self._outcomes[lock.key, attempt], is_remembered = self._outcome(lock, attempt)
+                self._outcomes[lock.key, attempt], is_remembered = self._outcome(lock, attempt, then)
             outcome = self._outcomes[lock.key, attempt]
         except MachineFault:
             raise
@@ -98,7 +110,7 @@ class Evaluator:
         counts = is_end or key in self._end_keys or not fails_to_import
         return Step(point, lock, outcome, key if counts else None, fails_to_import)
 
-    def _outcome(self, lock: Lock, attempt: int) -> tuple[Outcome, bool]:
+    def _outcome(self, lock: Lock, attempt: int, then: Sequence[Point]) -> tuple[Outcome, bool]:
         """With whether it was remembered."""
         in_use = {distribution_in_use(library.name, lock.pins, lock.spec.named) or "" for library in LIBRARIES}
         remembers = self.target.fingerprint is not None
@@ -108,7 +120,7 @@ class Evaluator:
             if remembers and not self._rerun:
                 return _OUTCOME_JSON.validate_json(path.read_bytes()), True
         announce_downloads([lock])
-        with provide(lock, quiet=True) as environment:
+        with provide(lock, quiet=True) as environment, preparing(then if self._looks_ahead else ()):
             outcome = self.target.run(environment)
         # An error, or a kill for lack of memory, may be the machine's, and deserves another try next time.
         if remembers and (outcome.kind.is_judged or outcome.on_import) and not outcome.killed:

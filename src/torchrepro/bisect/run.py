@@ -12,7 +12,7 @@ from torchrepro.bisect.evaluate import Boundary, Evaluator
 from torchrepro.bisect.fixed_versions import fix_versions
 from torchrepro.bisect.ranges.range import Point, Range
 from torchrepro.bisect.summary import Found, Summary, record_of
-from torchrepro.bisect.targets import ScriptTarget, Target
+from torchrepro.bisect.targets import CommandTarget, ScriptTarget, Target
 from torchrepro.corpus.requirements import is_pin, unpinned
 from torchrepro.corpus.spec import Spec
 from torchrepro.errors import CouldNotRun
@@ -38,7 +38,9 @@ class Bisection:
         def points_for(spec: Spec) -> list[Point]:
             return [replace(point, resolve=cache(point.resolve)) for point in self.range.points(spec)]
 
-        evaluator, asked = Evaluator(self.target, rerun=self.rerun), self._asked()
+        # Resolving a commit builds its wheel in the one work tree, and a number that is sought may be a time.
+        looks_ahead = not (self.range.checkout or (isinstance(self.target, CommandTarget) and self.target.drift))
+        evaluator, asked = Evaluator(self.target, rerun=self.rerun, looks_ahead=looks_ahead), self._asked()
         holds_torch = not (self.range.moves_everything or self.range.package == "torch")
         spec = fix_versions(evaluator, points_for, asked, torch=holds_torch)
         points = points_for(spec)

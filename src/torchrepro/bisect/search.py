@@ -7,17 +7,22 @@ Test = Callable[[int, int], Hashable | None]
 """Given a position and roughly how many tests will follow, the value there. None means untestable."""
 
 
-def find_changes(count: int, test: Test, *, scan: bool = False) -> list[tuple[int, int]]:
+def find_changes(
+    count: int, test: Test, *, scan: bool = False, ahead: Callable[[list[int]], object] = id
+) -> list[tuple[int, int]]:
     """Pairs of positions that differ and have nothing testable between them, in order.
 
     No position is tested twice, and both ends are tested first. Between two equal values nothing is tested
     unless `scan` is set. If an end is untestable, only a scan finds anything.
+
+    Before each test between the ends, `ahead` is told which positions may be the next.
     """
     values = {0: test(0, _halvings(count - 1) + 1)}
     if count > 1:
         values[count - 1] = test(count - 1, _halvings(count - 1))
     if scan:
         for position in range(1, count - 1):
+            ahead([position + 1] * (position < count - 2))
             values[position] = test(position, count - 2 - position)
     elif None in values.values():
         return []
@@ -28,6 +33,8 @@ def find_changes(count: int, test: Test, *, scan: bool = False) -> list[tuple[in
         if not gaps:
             return changes
         position = _choose(gaps[0])
+        halves = [each for each in gaps[0] if each < position], [each for each in gaps[0] if each > position]
+        ahead([_choose(half) for half in halves if half])
         values[position] = test(position, sum(_halvings(len(gap) + 1) for gap in gaps) - 1)
 
 

@@ -39,8 +39,10 @@ def function_flags(node: Function) -> tuple[Flag, ...]:
 def renamed_keywords(node: Function) -> list[str]:
     """Old keywords that a decorator still takes, each as `~name`."""
     calls = (each for each in node.decorator_list if isinstance(each, ast.Call) and "deprecat" in last_name(each))
-    firsts = (next(iter([*call.args, *(each.value for each in call.keywords)]), None) for call in calls)
-    return [f"~{text}" for first in firsts if (text := str(getattr(first, "value", ""))).isidentifier()]
+    arguments = [[*call.args, *(each.value for each in call.keywords)] for call in calls]
+    olds: list[ast.expr | None] = [first for given in arguments for first in given[:1]]
+    olds += [key for given in arguments for each in given if isinstance(each, ast.Dict) for key in each.keys]
+    return [f"~{text}" for old in olds if (text := str(getattr(old, "value", ""))).isidentifier()]
 
 
 def popped_keywords(node: Function) -> list[str]:

@@ -27,20 +27,20 @@ def extend(distribution: str, folder: Path) -> list[str]:
     """The releases that were added."""
     path = path_of(distribution, folder)
     known = History(path)
-    wheels = {release: file for release, file in _wheels(distribution).items() if release not in known.releases}
+    wheels = {release: file for release, file in wheels_of(distribution).items() if release not in known.releases}
     if not wheels:
         return []
     writer, reader = HistoryWriter(known, list(wheels)), WheelReader(distribution)
     for release, file in wheels.items():
         tell(f"Reading {distribution} {release}.")
-        with _download(file) as wheel:
+        with download(file) as wheel:
             writer.add(release, reader.read(wheel))
         gc.collect()  # griffe's objects form cycles.
     write_bytes(path, writer.to_bytes())
     return list(wheels)
 
 
-def _wheels(distribution: str) -> dict[str, DistributionPackage]:
+def wheels_of(distribution: str) -> dict[str, DistributionPackage]:
     """The smallest wheel of each release. Those of torch differ only in their compiled parts."""
     wanted = [
         each for each in releases(distribution) if not each.version.is_prerelease and (each.date or _SINCE) >= _SINCE
@@ -52,7 +52,7 @@ def _wheels(distribution: str) -> dict[str, DistributionPackage]:
     return {str(each.version): smallest[each.version] for each in wanted if each.version in smallest}
 
 
-def _download(file: DistributionPackage) -> zipfile.ZipFile:
+def download(file: DistributionPackage) -> zipfile.ZipFile:
     with requests.Session() as session:
         session.mount("https://", HTTPAdapter(max_retries=Retry(3, backoff_factor=1, status_forcelist=(429, 502, 503))))
         try:
