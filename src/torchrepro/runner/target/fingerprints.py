@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import importlib.util
 import os
+import sys
 import sysconfig
 from collections import Counter
 from functools import lru_cache
@@ -52,7 +53,9 @@ def _name_of(path: Path) -> str:
     if is_standard or path.parent == Path(__file__).parent or not path.is_file():
         return ""
     top = next((each for each in (*reversed(path.parents), path) if each in _places(each.name)), None)
-    return str(path.relative_to(top.parent) if top else path)
+    if top:
+        return str(path.relative_to(top.parent))
+    return "" if Path(sys.path[0]).parent in path.parents else str(path)
 
 
 @lru_cache(maxsize=None)
