@@ -65,7 +65,7 @@ def main(seed: int = 1, count: int = 30, whole: bool = True) -> None:
     caught = sum(bool(cells - always) for cells in reached.values())
     print(f"{caught} of {len(mutants)} mutants are caught, by {len(failing)} cells, of which {len(always)} always run.")
     print(f"Failing, and left out: {', '.join(sorted(failing.keys() - selected)) or 'none'}.")
-    raise typer.Exit(bool(failing.keys() - selected))
+    raise typer.Exit(bool(failing.keys() - selected) or not caught)
 
 
 def _run(label: str, venv: Path, *options: str | Path) -> list[Result]:

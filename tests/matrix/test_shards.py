@@ -1,6 +1,7 @@
 """One run, divided among machines and put together again."""
 
 import json
+import shlex
 import sys
 
 import pytest
@@ -95,6 +96,11 @@ def test_the_shards_of_a_matrix_share_a_folder_even_if_one_is_empty(scratch, loc
     assert "On new, these still fail: 0 of 1" in scratch.cli("report", "torchrepro-results").stderr
     scratch.refuses("diff", "torchrepro-results", "torchrepro-results", says="more than one run: new, old")
     scratch.refuses("matrix", "--shard", "1/2", "--record", says="needs a whole run")
+    for path in scratch.root.glob("torchrepro-results/*.json"):
+        (folder := scratch.root / path.name.partition(".")[0]).mkdir(exist_ok=True)
+        path.rename(folder / path.name)
+    command = scratch.cli("diff", "./old", "./new").stdout.partition("    torchrepro ")[2].splitlines()[0]
+    assert "toylib 2.0" in scratch.cli(*shlex.split(command), "--repeat", 1, corpus=False).stdout
 
 
 def test_a_shard_that_could_not_build_its_environment_is_no_pass(scratch, locked):

@@ -45,8 +45,10 @@ def diff(
     """
     from torchrepro.report.differences import describe_differences
     from torchrepro.results.differences import compare
-    from torchrepro.results.files import read_whole_run
+    from torchrepro.results.files import read_whole_run, results_files
 
     differences = compare(read_whole_run(old), read_whole_run(new), options.open_corpus(corpus))
-    print(printable("\n".join(describe_differences(differences, old, new, corpus))))
+    # bisect takes its versions from a file, and any shard has them.
+    lines = describe_differences(differences, results_files(old)[0], results_files(new)[0], corpus)
+    print(printable("\n".join(lines)))
     raise typer.Exit(differences.exit_code)

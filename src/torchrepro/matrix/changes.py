@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache, reduce
 from operator import or_
 from pathlib import Path
@@ -101,7 +101,7 @@ def _expected(cell: Cell | LawCell) -> str:
 
 
 def _setup(settings: Settings) -> str:
-    return _digest(f"{settings!r} {_own_code()}")
+    return _digest(f"{settings.isolation} {settings.device} {list(map(float, astuple(settings.limits)))} {_own_code()}")
 
 
 @cache

@@ -24,7 +24,7 @@ def read_run(path: Path) -> Run:
 
 def read_runs(paths: Sequence[Path]) -> list[Run]:
     """From files, and from the JSON files in folders. The parts of one run are put together."""
-    files = [file for path in paths for file in (_json_files(path) if path.is_dir() else [path])]
+    files = [file for path in paths for file in results_files(path)]
     return merged({file: read_run(file) for file in {file.resolve(): file for file in files}.values()})
 
 
@@ -62,7 +62,10 @@ def with_its_listing(corpus: Corpus, cell: LawCell) -> LawCell:
     return replace(cell, listings=own or cell.listings)
 
 
-def _json_files(folder: Path) -> list[Path]:
+def results_files(folder: Path) -> list[Path]:
+    """Those in a folder, or the one that is named in its place."""
+    if not folder.is_dir():
+        return [folder]
     files = sorted(path for path in folder.rglob("*") if path.suffix.lower() == ".json")
     if not files:
         raise BadInput(f"{folder}: holds no results file. 'torchrepro matrix --out {folder}' writes them.")
