@@ -90,6 +90,22 @@ def test_windows_refuses_to_run_cases_before_any_work(scratch, index, line):
 
 
 @pytest.mark.thorough
+@pytest.mark.torch
+def test_real_cases_without_proc(scratch):
+    scratch.use_real_cache()
+    python = scratch.cli("python", "latest", corpus=False).stdout.strip()
+    pretend(scratch, "darwin")
+    cases = [
+        "workers_dataset_rng_copied",
+        "ddp_uneven_inputs_hang",
+        "compile_ignores_unfreezing",
+        "checkpoint_before_lora",
+    ]
+    done = scratch.cli("run", "--python", python, *(f"{case}:broken" for case in cases), corpus=False)
+    assert "4 as expected." in done.stdout, done.text
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize(("platform", "names"), LOCKS.items())
 def test_the_locks_have_wheels_for_the_platform(monkeypatch, platform, names):
     monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import faulthandler
+import functools
 import importlib
 import json
 import os
@@ -32,7 +33,8 @@ def main(descriptor: int) -> None:
 
 
 def _hide_device(backend: ModuleType) -> None:
-    vars(backend)["is_available"] = lambda: False
+    """Cached, as torch's own function is: dynamo looks for what it wraps."""
+    vars(backend)["is_available"] = functools.lru_cache()(lambda: False)
 
 
 def run(request: protocol.Message, events: EventLog) -> None:
