@@ -38,13 +38,13 @@ _OPTIONAL = {
 }
 # What these releases import without declaring it, or cannot import beside the newest of their day.
 _NEEDED = {
-    "transformers>=5": ("kernels", "openai", "fastapi", "uvicorn"),
+    "transformers>=5": ("openai", "fastapi", "uvicorn"),
     "lightning<2": ("websockets", "pydantic<1.10", "fastapi>=0.80"),
 }
 # uv refuses the metadata of these. Each is unpacked in front of a later release, which brings what it needs.
 _BESIDE = {
     "pytorch-lightning>=1.6,<=1.6.5": ("pytorch-lightning==1.6.5.post0",),
-    "pytorch-lightning>=1.7,<=1.8.0": ("pytorch-lightning==1.8.1", "pydeprecate"),
+    "pytorch-lightning>=1.7,<1.8.4": ("pytorch-lightning==1.8.6", "pydeprecate", "tensorboard"),
 }
 _ENOUGH = 0.98
 Release = tuple[str, str]
@@ -57,7 +57,7 @@ def spec_of(distribution: str, version: str) -> Spec:
     needs = [*(_listed(_BESIDE, distribution, version) or [str(own)]), *held * (distribution != "torch")]
     needs += [*_OPTIONAL.get(distribution, ()), *_listed(_NEEDED, distribution, version), "packaging", "tqdm"]
     name = f"{distribution} {version}"
-    return Spec(tuple(map(Requirement, needs)), python, day, name=name, from_source=("sacremoses",))
+    return Spec(tuple(map(Requirement, needs)), python, day, name=name, from_source=("sacremoses", "python-multipart"))
 
 
 def _listed(table: dict[str, tuple[str, ...]], distribution: str, version: str) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ def answer(kind: str, module: str, key: str, detail: str) -> bool | str:
     if kind == "name":
         return _can_import(module, key)
     owner, _, name = key.rpartition(".")
-    holder = getattr(found, owner) if owner else found
+    holder: Any = getattr(found, owner) if owner else found
     if kind == "member":
         return hasattr(holder, name) or name in getattr(holder, "__dataclass_fields__", ()) or _sets(holder, name)
     if kind == "keyword":  # A field of a dataclass is a keyword of its class.

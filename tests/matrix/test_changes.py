@@ -103,14 +103,15 @@ def test_when_in_doubt_it_runs(scratch, checkout):
     scratch.simple_case("surprises", fix="_expect(3)")
     scratch.simple_case("launches", fix="import subprocess; subprocess.run(['true']); _expect(2)")
     scratch.simple_case("shells", fix="import os; os.system('true'); _expect(2)")
+    scratch.simple_case("looks_up", fix="import ctypes.util; ctypes.util.find_library('c'); _expect(2)")
     checkout.trace()
     scratch.simple_case("new")
     scratch.simple_case("adds", fix=CASES["adds"], expect='raises = "KeyError: x"')
     scratch.simple_case("plain", fix="_expect(2); _expect(2)")
     assert checkout.reached() == {"surprises", "launches", "shells", "new", "adds", "plain"}
-    assert len(checkout.reached("--cpu-limit", "99")) == 8
+    assert len(checkout.reached("--cpu-limit", "99")) == 9
     checkout.write("other-1.0.dist-info/METADATA", "Name: other\nVersion: 1.0\n")
-    assert len(checkout.reached()) == 8
+    assert len(checkout.reached()) == 9
     assert "Every cell runs, because these differ from the trace: other." in checkout.last.stderr
 
 

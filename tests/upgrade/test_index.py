@@ -57,6 +57,7 @@ def test_a_lazy_package_offers_what_its_strings_say():
 def test_what_only_the_bodies_of_a_class_show():
     code = """
         class Trainer(Base):
+            @deprecated(target=newer, args_mapping={"net": "model"})
             @deprecate_kwarg("tokenizer", new_name="processor")
             def __init__(self, model, *, processor=None, **kwargs):
                 super().__init__(**kwargs)
@@ -68,7 +69,7 @@ def test_what_only_the_bodies_of_a_class_show():
     facts, top = modules["peft.a"], modules["peft"]
     init = facts["Trainer.__init__"]
     assert (init.parameters, init.flags) == (
-        ("self", "model", "*", "processor=", "**kwargs", "~tokenizer"),
+        ("self", "model", "*", "processor=", "**kwargs", "~tokenizer", "~net"),
         ("forwards",),
     )
     assert facts["Trainer.loss()"].parameters == ("2 count",)

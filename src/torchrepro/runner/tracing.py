@@ -20,7 +20,6 @@ from torchrepro.runner.workspace import Workspace
 _COMPILERS = ("/torch/_dynamo/symbolic_convert.py|step|", "/torch/jit/frontend.py|get_jit_def|")
 _LAUNCHERS = (
     STARTED_A_PROGRAM,
-    "/subprocess.py|_execute_child|",
     "/multiprocessing/popen_spawn_posix.py|_launch|",
     "/multiprocessing/popen_forkserver.py|_launch|",
 )

@@ -114,7 +114,7 @@ def _breaks(files: list[File], old: dict[str, int], new: dict[str, int], not_rea
         }
 
     for file in files if old != new else ():
-        path = str(file.source.path)
+        path = file.source.path.as_posix()
         try:
             for line, use in sorted(finder.uses(file), key=lambda pair: pair[0]):
                 if about := known[use] if use in known else known.setdefault(use, describe(use)):

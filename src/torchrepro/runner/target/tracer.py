@@ -15,6 +15,7 @@ from .event_log import EventLog
 
 OF_THE_SERVER = "traced-imports.json"
 STARTED_A_PROGRAM = "a program was started"
+_STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn")
 _TOOL = 4
 """An id of sys.monitoring that debuggers, coverage and profilers leave free."""
 _while_importing: set[str] = set()
@@ -29,13 +30,18 @@ def trace_variant(events: EventLog) -> None:
             named.add(name)
             events.write({"named": name})
 
-    def audit(event: str, arguments: object) -> None:
-        if event in ("os.system", "os.exec", "os.posix_spawn"):
+    def audit(event: str, arguments: tuple[object, ...]) -> None:
+        # Importing torch asks ldconfig for a library, and ldconfig runs no Python.
+        if event in _STARTS and not str(arguments[0]).endswith("/ldconfig"):
             events.write({"executed": STARTED_A_PROGRAM})
+
+    def note_code(code: CodeType) -> None:
+        is_unaudited = code.co_name == "_execute_child" and not hasattr(sys, "addaudithook")  # Python 3.7
+        events.write({"executed": STARTED_A_PROGRAM if is_unaudited else _describe(code)})
 
     imports.listeners.append(note_modules)
     getattr(sys, "addaudithook", id)(audit)
-    _on_each_start(lambda code: events.write({"executed": _describe(code)}))
+    _on_each_start(note_code)
 
 
 @contextlib.contextmanager
