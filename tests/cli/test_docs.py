@@ -25,7 +25,7 @@ COMMANDS = get_command(app).commands
 
 @pytest.mark.parametrize("line", SHOWN)
 def test_a_command_that_is_shown_parses_and_names_cases_that_exist(line):
-    name, *arguments = shlex.split(line.partition(" -- ")[0])
+    name, *arguments = shlex.split(line.partition(" -- ")[0].removesuffix(" 2>&1"))
     given = COMMANDS[name].make_context(name, list(arguments)).params
     named = [*(given.get("cases") or given.get("named") or ()), given.get("case"), given.get("target")]
     for case in set(named) - {None, "train.py", "my_case", "our_failure", "loss_detached_by_item"}:

@@ -67,7 +67,7 @@ def checkout(scratch):
 
 
 @pytest.mark.parametrize(
-    "python", [None, pytest.param("3.7", marks=pytest.mark.torch), pytest.param("3.12", marks=pytest.mark.torch)]
+    "python", [None, pytest.param("3.7", marks=pytest.mark.thorough), pytest.param("3.12", marks=pytest.mark.thorough)]
 )
 def test_an_edit_reaches_the_cells_that_executed_it(scratch, python):
     checkout = Checkout(scratch, find_interpreter(python) if python else sys.executable)
