@@ -28,7 +28,8 @@ def test_cases_export_scripts_with_pins_and_without_torchrepro_and_most_are_shor
         assert not re.search(r"(?m)^\s*(from|import) (fixtures|torchrepro)", script)
         header = tomllib.loads(re.sub(r"(?m)^# ", "", script.split("# ///")[1].removeprefix(" script")))
         assert all("==" in pin for pin in header["dependencies"])
-    assert statistics.median(lengths) <= (50 if every == 1 else 60)  # A sample's median strays.
+    # Few lengths lie near the median, so that of a sample strays by 20 lines. Its lowest third does not.
+    assert (statistics.median(lengths) if every == 1 else statistics.quantiles(lengths, n=3)[0]) <= 50
 
 
 def test_a_torch_from_after_the_date_is_freed_from_it():
