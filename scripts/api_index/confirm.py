@@ -37,12 +37,12 @@ _OPTIONAL = {
     "torch": ("numpy",),
 }
 # What these releases import without declaring it, or cannot import beside the newest of their day.
-_NEEDED = {
+_NEEDED: dict[str, tuple[str, ...]] = {
     "transformers>=5": ("openai", "fastapi", "uvicorn"),
     "lightning<2": ("websockets", "pydantic<1.10", "fastapi>=0.80"),
 }
 # uv refuses the metadata of these. Each is unpacked in front of a later release, which brings what it needs.
-_BESIDE = {
+_BESIDE: dict[str, tuple[str, ...]] = {
     "pytorch-lightning>=1.6,<=1.6.5": ("pytorch-lightning==1.6.5.post0",),
     "pytorch-lightning>=1.7,<1.8.4": ("pytorch-lightning==1.8.6", "pydeprecate", "tensorboard"),
 }
