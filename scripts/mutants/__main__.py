@@ -16,6 +16,7 @@ from torchrepro.environments.arguments import read_spec
 from torchrepro.environments.choose import open_environment
 from torchrepro.errors import TorchreproError
 from torchrepro.system.console import shortened, tell
+from torchrepro.system.subprocesses import cores
 
 
 def main(
@@ -26,7 +27,7 @@ def main(
     corpus, set_aside = Corpus(), Counter[str]()
     with open_environment(read_spec("latest"), corpus) as latest, tempfile.TemporaryDirectory() as folder:
         environment, mutants = mutated_copy(latest, Path(folder), seed)
-        with open_workers(corpus, environment, len(os.sched_getaffinity(0))) as workers:
+        with open_workers(corpus, environment, cores()) as workers:
             bugs: list[Bug] = []
             for library in TRAINING_PATHS:
                 tell(f"Looking for {count} mutants of {library} that change a training run.")

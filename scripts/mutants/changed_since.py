@@ -51,11 +51,11 @@ def main(seed: int = 1, count: int = 30, whole: bool = True) -> None:
         failing = {each.id: _cell(laws, each) for each in results if each.verdict == Verdict.CHANGED}
         for path in mutants:
             path.write_text(originals[path])
-        reached: dict[Path, set[str]] = {}
+        earlier, reached = read_trace(trace), dict[Path, set[str]]()
         with open_workspace(corpus, inspect("custom", venv / "bin" / "python")) as workspace:
             for path, text in mutants.items():
                 path.write_text(text)
-                changes = changes_since(read_trace(trace), workspace, Settings())
+                changes = changes_since(earlier, workspace, Settings())
                 reached[path] = {name for name, cell in failing.items() if changes.can_reach(cell)}
                 path.write_text(originals[path])
     # A cell that always runs says nothing for any one mutant.

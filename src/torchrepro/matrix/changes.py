@@ -19,10 +19,10 @@ from torchrepro.results.runs import RunInfo
 from torchrepro.runner.settings import Settings
 from torchrepro.runner.tracing import Executed, fingerprints
 from torchrepro.runner.workspace import Workspace
+from torchrepro.system.console import first_few
 from torchrepro.system.documents import Document, read_document
 
 _SIZE_LIMIT = 256 * 2**20
-_MOST_NAMED = 5
 
 
 class Trace(Document):
@@ -79,7 +79,7 @@ def changes_since(trace: Trace, workspace: Workspace, settings: Settings) -> Cha
     moved = version_changes(*({"python": each.python, **each.packages} for each in (then, now)))
     # Libraries ask which packages are there, and load some that they never import.
     if others := [name for name, versions in moved.items() if name not in BY_DISTRIBUTION or not all(versions)]:
-        return Changes(f"Every cell runs, because these differ from the trace: {_some(others)}.", {})
+        return Changes(f"Every cell runs, because these differ from the trace: {first_few(others)}.", {})
     if (trace.setup, then.lightning) != (_setup(settings), now.lightning):
         return Changes("Every cell runs, because the trace is from another torchrepro, or had other options.", {})
     upgraded = {f"{name.replace('-', '_')}/" for name in moved}
@@ -90,7 +90,9 @@ def changes_since(trace: Trace, workspace: Workspace, settings: Settings) -> Cha
         intact = set() if file in upgraded else set(current[file].pieces.values())
         if lost := [sets.get(place, -1) for fingerprint, place in pieces.items() if fingerprint not in intact]:
             reached[file] = reduce(or_, lost)
-    changed = f"Executed code has changed in {_some(sorted(reached))}." if reached else "No executed code has changed."
+    changed = (
+        f"Executed code has changed in {first_few(sorted(reached))}." if reached else "No executed code has changed."
+    )
     return Changes(changed, trace.cells, reduce(or_, reached.values(), 0))
 
 
@@ -114,7 +116,3 @@ def _own_code() -> str:
 
 def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)

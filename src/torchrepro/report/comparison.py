@@ -7,7 +7,7 @@ from torchrepro.bisect.summary import Found
 from torchrepro.compare.summary import Reported, Summary
 from torchrepro.corpus.libraries import library_named, trains_models
 from torchrepro.report import markdown
-from torchrepro.system.console import printable
+from torchrepro.system.console import first_few, printable
 
 Quote = Callable[[str], str]
 _VERSIONS_SHOWN = 4
@@ -89,7 +89,7 @@ def explanations(difference: Reported, quote: Quote, plain: Quote = str) -> Iter
 
 def _release(found: Found, quote: Quote) -> str:
     def names(items: list[str]) -> str:
-        return ", ".join(map(quote, items[:5])) + f" and {len(items) - 5} more" * (len(items) > 5)
+        return first_few(list(map(quote, items)))
 
     if not any(found.is_installed):
         text = f"something after {quote(found.before_side.label)}, up to {quote(found.after_side.label)}"

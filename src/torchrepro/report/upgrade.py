@@ -7,7 +7,7 @@ from itertools import groupby
 
 from torchrepro.corpus.libraries import library_named
 from torchrepro.report import markdown
-from torchrepro.system.console import one_line, printable
+from torchrepro.system.console import first_few, one_line, printable
 from torchrepro.upgrade.summary import Break, Effect, Forecast, Summary
 
 EFFECT_WORDS: dict[Effect, tuple[str, str]] = {
@@ -102,7 +102,7 @@ def _explanation(each: Break) -> str:
 
 def _forecast(each: Forecast, quote: Callable[[str], str], plain: Callable[[str], str]) -> str:
     def some(names: list[str]) -> str:
-        return ", ".join(map(quote, names[:_NAMED])) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
+        return first_few(list(map(quote, names)), _NAMED)
 
     text = f"{quote(each.case)}: {plain(each.title)}"
     if each.kind == "law":

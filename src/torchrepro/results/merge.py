@@ -6,6 +6,7 @@ from pathlib import Path
 from torchrepro.corpus.versions import version_changes
 from torchrepro.errors import BadInput
 from torchrepro.results.runs import Run, Shard
+from torchrepro.system.console import first_few
 
 _MOST_NAMED = 5
 
@@ -71,6 +72,5 @@ def _problems(shards: list[tuple[Path, Shard, Run]]) -> Iterator[str]:
         elif (shard.cases, shard.laws) != (first.cases, first.laws):
             yield f"{against}: they divide different cells. Run both with the same corpus and the same options."
     if missing := [f"{index}/{first.count}" for index in range(1, first.count + 1) if index not in paths]:
-        more = f" and {len(missing) - _MOST_NAMED} more" * (len(missing) > _MOST_NAMED)
         several = len(missing) > 1
-        yield f"shard{'s' * several} {', '.join(missing[:_MOST_NAMED])}{more} {'are' if several else 'is'} missing."
+        yield f"shard{'s' * several} {first_few(missing)} {'are' if several else 'is'} missing."

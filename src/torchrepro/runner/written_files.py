@@ -10,6 +10,7 @@ from platformdirs import user_cache_path
 
 from torchrepro.environments.cache_folders import cache_root
 from torchrepro.runner.target.protocol import Message
+from torchrepro.system.console import first_few
 from torchrepro.system.tempdirs import scratch_folders
 
 _CACHE_VARIABLES = ("HF_HOME", "HF_HUB_CACHE", "TORCH_HOME", "TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR")
@@ -55,7 +56,7 @@ class WrittenFiles:
     @property
     def remark(self) -> str | None:
         tops = sorted(name for name in self.undone if not self.undone.intersection(map(str, Path(name).parents)))
-        names = ", ".join(tops[:5]) + f" and {len(tops) - 5} more" * (len(tops) > 5)
+        names = first_few(tops)
         return f"What the command wrote here was undone after each run: {names}." if tops else None
 
 

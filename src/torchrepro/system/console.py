@@ -1,6 +1,7 @@
 """Progress and notices. They go to standard error, which leaves standard output to results."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from rich.console import Console
@@ -34,3 +35,7 @@ def one_line(text: str) -> str:
 
 def shortened(text: str, limit: int) -> str:
     return text[:limit] + "..." * (len(text) > limit)
+
+
+def first_few(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
