@@ -117,6 +117,13 @@ def upgrades(session: nox.Session) -> None:
     session.run("python", "scripts/upgrades/score.py", *session.posargs)
 
 
+@nox.session
+def runs(session: nox.Session) -> None:
+    """Score `torchrepro diagnose -- COMMAND` on the silent mistakes, their fixes, and healthy trainings."""
+    install(session)
+    session.run("python", "scripts/runs/score_runs.py", *session.posargs)
+
+
 @nox.session(python=False)
 def environments(session: nox.Session) -> None:
     """Print the names in ci/matrix.toml as JSON."""

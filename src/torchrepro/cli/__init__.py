@@ -24,7 +24,8 @@ app = typer.Typer(
     help="Real PyTorch training failures and their fixes, re-run across library versions.",
     epilog="\b\ntorchrepro compare --old before.txt --new after.txt -- python train.py\n"
     "torchrepro upgrade --old before.txt --new after.txt\n"
-    "torchrepro diagnose train.log\ntorchrepro run checkpoint_before_lora\ntorchrepro matrix\n\n"
+    "torchrepro diagnose -- python train.py\ntorchrepro diagnose train.log\n"
+    "torchrepro run checkpoint_before_lora\ntorchrepro matrix\n\n"
     "Exit codes: 0 as expected or found, 1 changed or not found, 2 bad input, 3 could not run.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -33,7 +34,7 @@ app = typer.Typer(
 )
 app.command("list")(browse.list_cases)
 app.command()(browse.show)
-app.command()(diagnose.diagnose)
+app.command(cls=WithCommand)(diagnose.diagnose)
 app.command()(upgrade.upgrade)
 for with_command in (compare.compare, compare.record, bisect.bisect):
     app.command(cls=WithCommand)(with_command)

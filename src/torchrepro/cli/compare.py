@@ -1,36 +1,18 @@
 """Commands that watch the user's own training."""
 
-import contextlib
-import math
-import sys
 from typing import Annotated
 
 import typer
 from typer import Option
 
-from torchrepro.cli import options
+from torchrepro.cli import options, training
 from torchrepro.cli.command_line import words_of
 from torchrepro.corpus.outcomes import Kind
 from torchrepro.environments.arguments import read_spec
 from torchrepro.errors import BadInput, CouldNotRun
-from torchrepro.runner.settings import DEFAULT_STEPS, Limits
+from torchrepro.runner.settings import DEFAULT_STEPS
 from torchrepro.system.console import plain_console, tell
 from torchrepro.system.outputs import HTML_COMMENT, check_outputs, signed, write_output
-from torchrepro.system.subprocesses import require_runner
-
-Steps = Annotated[
-    int | None,
-    Option(min=1, max=1000, metavar="N", help=f"Stop after so many optimizer steps. Default: {DEFAULT_STEPS}."),
-]
-IdleLimit = Annotated[
-    float, Option(callback=options.seconds, metavar="SECONDS", help="Asleep for this long, it hangs.")
-]
-_IDLE_LIMIT = 300
-
-
-def _limits(idle: float) -> Limits:
-    """A real model may take any time, and any memory."""
-    return Limits(idle, cpu=10**6, memory=math.inf)
 
 
 @options.with_option_groups
@@ -38,11 +20,11 @@ def record(
     *,
     context: typer.Context,
     out: Annotated[str, Option(metavar="FILE", help="Where the recording goes, or - for standard output.")],
-    env: Annotated[str | None, Option(metavar="NAME", help="Run it in this environment of ours.")] = None,
+    env: training.Env = None,
     python: options.Python = None,
     wanted: options.SpecOptions,
-    steps: Steps = None,
-    idle_limit: IdleLimit = _IDLE_LIMIT,
+    steps: training.Steps = None,
+    idle_limit: training.IdleLimit = training.IDLE_LIMIT,
     corpus: options.CorpusFolder = None,
 ) -> None:
     """Record the first steps of your training, unedited, to compare later or elsewhere.
@@ -51,35 +33,16 @@ def record(
     torchrepro record --out before.json -- python train.py
     torchrepro record --env latest --out after.json -- torchrun --nproc-per-node 2 train.py
     """
-
-    from packaging.requirements import Requirement
-
-    from torchrepro.compare.record import NO_STEP, record, require_recordable
-    from torchrepro.environments.cache.build import provide
-    from torchrepro.environments.cache.disk import announce_downloads
-    from torchrepro.environments.choose import find_python, lock_for
-    from torchrepro.environments.environment import inspect
+    from torchrepro.compare.record import NO_STEP, record
     from torchrepro.runner.commands import Command
 
     if not (words := words_of(context)):
         raise BadInput("Name the command to record after '--': torchrepro record --out run.json -- python train.py")
     check_outputs(out, inputs=words)
-    require_runner()
-    spec, command = wanted.spec(env, python), Command(words, _limits(idle_limit))
-    command.require_program()
-    with contextlib.ExitStack() as stack:
-        if spec.interpreter or not spec.arguments():
-            environment = inspect(python or "active", find_python(python or sys.executable))
-        else:
-            more = () if spec.locked else [Requirement(name) for name in command.packages if name not in spec.named]
-            lock = lock_for(spec, options.open_corpus(corpus), (), more=more)
-            require_recordable(spec.name, lock.pins)
-            announce_downloads([lock])
-            environment = stack.enter_context(provide(lock))
-        if python:
-            require_recordable(python, environment.packages)
+    spec, command = wanted.spec(env, python), Command(words, training.limits(idle_limit))
+    with training.environment_for(command, spec, corpus) as environment:
         recording = record(
-            command, environment, steps or DEFAULT_STEPS, as_typed=not spec.arguments(), show=_pass_on
+            command, environment, steps or DEFAULT_STEPS, as_typed=not spec.arguments(), show=training.pass_on
         ).recording
     outcome, count = recording.outcome, recording.step_count
     if outcome.kind == Kind.OK and not count:
@@ -92,18 +55,12 @@ def record(
     tell(f"Recorded {recorded}{', and stopped the command' * any(each.stopped for each in recording.processes)}.")
 
 
-def _pass_on(output: bytes) -> None:
-    """The user's own output, with its colours and progress bars."""
-    sys.stderr.buffer.write(output)
-    sys.stderr.buffer.flush()
-
-
 def compare(
     *,
     context: typer.Context,
     old: Annotated[str, Option(metavar="SIDE", help="An environment, a virtualenv, a file of pins or a recording.")],
     new: Annotated[str, Option(metavar="SIDE", help="The same, after the upgrade.")],
-    steps: Steps = None,
+    steps: training.Steps = None,
     bisect: Annotated[bool, Option("--bisect", help="Find the release behind each difference.")] = False,
     repeat: Annotated[int, Option(min=1, metavar="N", help="Repeats of each side of a boundary.")] = 2,
     packages: Annotated[
@@ -111,9 +68,9 @@ def compare(
     ] = None,
     python_version: Annotated[str | None, Option(metavar="X.Y", help="For files of pins.")] = None,
     disk_limit: Annotated[float, Option(min=0, max=10**6, metavar="GB", help="For the old run's whole tensors.")] = 8,
-    idle_limit: IdleLimit = _IDLE_LIMIT,
+    idle_limit: training.IdleLimit = training.IDLE_LIMIT,
     json: options.Json = None,
-    markdown: Annotated[str | None, Option(metavar="FILE", help="Write it as Markdown, or - to print.")] = None,
+    markdown: training.Markdown = None,
     html: Annotated[str | None, Option(metavar="FILE", help="Write a page that plots both runs.")] = None,
     corpus: options.CorpusFolder = None,
 ) -> None:
@@ -134,7 +91,7 @@ def compare(
 
     words, opened = words_of(context), options.open_corpus(corpus)
     check_outputs(json, markdown, html, inputs=[old, new, *(words or ())])
-    command = Command(words, _limits(idle_limit), WrittenFiles()) if words else None
+    command = Command(words, training.limits(idle_limit), WrittenFiles()) if words else None
     typed = read_spec(packages=packages or (), python=python_version)
     upgrade = read_upgrade(old, new, opened, typed, command.packages if command else ())
     steps = upgrade.steps(steps)

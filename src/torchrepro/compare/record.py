@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from torchrepro.compare import recorder
 from torchrepro.compare.recorder.start import FAULT, TOO_OLD, is_too_old
 from torchrepro.compare.recording import Process, Recorded, Recording
 from torchrepro.corpus.outcomes import Kind, Outcome
@@ -60,25 +59,17 @@ def record(
     """With `as_typed`, the command chooses its own Python, and `environment` only supervises it."""
     tracking = tracking or Tracking()
     with scratch_folder() as scratch:
-        folder, stop_file = tracking.leave_in or scratch, scratch / "stop"
-        settings = {"package": recorder.__file__, "folder": str(folder), "stop_file": str(stop_file), "steps": steps}
+        folder = tracking.leave_in or scratch
+        settings = {"package": "compare.recorder", "steps": steps}
         settings |= {"room": tracking.room, "follow": tracking.follow and str(tracking.follow)}
         settings |= {"without_chance": tracking.without_chance, "jitter": tracking.jitter}
         show = show or _Progress(folder, steps)
-        result = command.run(environment, as_typed=as_typed, observer=settings, stop_file=stop_file, show=show)
-        if (folder / FAULT).exists():
-            fault = (folder / FAULT).read_text(encoding="utf-8")
-            raise BadInput(fault) if fault.startswith(TOO_OLD) else CouldNotRun(f"The command was stopped, as {fault}")
+        result = run_observed(command, environment, settings, folder, as_typed=as_typed, show=show)
         processes = [each for each in map(_gathered, sorted(folder.glob("*.notes"))) if each["steps"]]
-    if result.carried_over:
-        raise MachineFault(carried_over_message(result.carried_over))
-    if result.outcome.kind == Kind.ERROR:
-        raise CouldNotRun(f"The command could not be run: {result.outcome.message}")
-    if as_typed and processes:
-        environment = inspect("active", Path(processes[0]["executable"]))
-    if strangers := [each["prefix"] for each in processes if not as_typed and not is_in(environment, each["prefix"])]:
-        raise other_python(environment, strangers[0])
-    outcome = _outcome(result, processes)
+    pythons = [(each["executable"], each["prefix"]) for each in processes]
+    environment = environment_used(environment, pythons, as_typed=as_typed)
+    is_stopped = any(each.get("stopped") for each in processes)
+    outcome = outcome_of_training(result, {each["pid"] for each in processes}, is_stopped=is_stopped)
     recorded = Recorded(
         python=environment.python,
         packages=environment.packages,
@@ -90,11 +81,42 @@ def record(
     return Run(Recording(recorded=recorded, processes=_numbered(processes)), result)
 
 
-def _outcome(result: CommandResult, processes: list[dict[str, Any]]) -> Outcome:
+def run_observed(
+    command: Command,
+    environment: Environment,
+    settings: dict[str, Any],
+    folder: Path,
+    *,
+    as_typed: bool,
+    show: Callable[[bytes], object],
+) -> CommandResult:
+    """With the package that `settings` names in each of its processes. That package writes into `folder`."""
+    with scratch_folder() as scratch:
+        settings = {**settings, "folder": str(folder), "stop_file": str(scratch / "stop")}
+        result = command.run(environment, as_typed=as_typed, observer=settings, stop_file=scratch / "stop", show=show)
+    if (folder / FAULT).exists():
+        fault = (folder / FAULT).read_text(encoding="utf-8")
+        raise BadInput(fault) if fault.startswith(TOO_OLD) else CouldNotRun(f"The command was stopped, as {fault}")
+    if result.carried_over:
+        raise MachineFault(carried_over_message(result.carried_over))
+    if result.outcome.kind == Kind.ERROR:
+        raise CouldNotRun(f"The command could not be run: {result.outcome.message}")
+    return result
+
+
+def environment_used(given: Environment, pythons: list[tuple[str, str]], *, as_typed: bool) -> Environment:
+    """`pythons` has the executable and the prefix of each process that trained."""
+    if as_typed:
+        return inspect("active", Path(pythons[0][0])) if pythons else given
+    if strangers := [prefix for _, prefix in pythons if not is_in(given, prefix)]:
+        raise other_python(given, strangers[0])
+    return given
+
+
+def outcome_of_training(result: CommandResult, trained: set[int], *, is_stopped: bool) -> Outcome:
     """A training that raised has failed, even where a shell exits 0. A library's probe may fail harmlessly."""
-    if result.outcome.kind != Kind.OK or any(each.get("stopped") for each in processes):
+    if result.outcome.kind != Kind.OK or is_stopped:
         return result.outcome
-    trained = {each["pid"] for each in processes}
     return next((error for pid, error in result.uncaught.items() if pid in trained or not trained), result.outcome)
 
 

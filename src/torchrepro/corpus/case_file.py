@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, StrictBool, StrictInt, WithJsonSche
 from torchrepro.corpus.outcomes import DifferenceKind, Kind, Outcome
 from torchrepro.corpus.requirements import Need
 from torchrepro.corpus.spec import SpecInToml
+from torchrepro.corpus.symptoms import Circumstance, SymptomName
 from torchrepro.corpus.versions import library
 from torchrepro.errors import suggest
 from torchrepro.system.console import one_line
@@ -162,6 +163,8 @@ class Diagnose(Table):
     symptoms: tuple[Text, ...] = ()
     differences: tuple[DifferenceKind, ...] = ()
     in_words: tuple[Text, ...] = ()
+    findings: tuple[SymptomName, ...] = ()
+    facts: dict[Circumstance, StrictBool] = Field(default_factory=dict)
 
 
 class CaseFile(Table):

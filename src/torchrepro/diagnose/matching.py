@@ -20,7 +20,6 @@ _MOST_BY_WORDS, _MOST_NEAR = 8, 3
 _NO_QUESTION = r"\w(Error|Exception|Warning)\b|Traceback"
 _FEWEST_LETTERS = 12
 """A message with fewer turns up in any text, so it counts only after its exception's type."""
-_MOST_BY_WORDS, _MOST_NEAR = 8, 3
 
 
 @dataclass
@@ -56,7 +55,7 @@ def diagnose(log: Iterable[Piece], cases: Iterable[Case], versions: UsersVersion
             has_frames = has_frames or ".py" in text
     found = [match for match in matches if match.error or match.warning]
     for match in found:
-        match.score = _score(match, libraries, has_frames) + _fit(match.case, versions)
+        match.score = _score(match, libraries, has_frames) + fit(match.case, versions)
         known = {*libraries, *(versions.versions or ()), *versions.unknown}
         match.unshown = not match.clues and any(each.name not in known for each in traceable(match.case))
     if not any(match.counts for match in found) and question and not re.search(_NO_QUESTION, question):
@@ -75,7 +74,7 @@ def for_browser() -> dict[str, object]:
 def _by_words(question: str, cases: list[Case], versions: UsersVersions) -> list[Match]:
     """The cases that fit the words or, if none does, the nearest."""
     ranked = [
-        Match(each.case, only_near=not each.fits, score=each.score + _fit(each.case, versions) / 10)
+        Match(each.case, only_near=not each.fits, score=each.score + fit(each.case, versions) / 10)
         for each in score_by_words(question, cases)
     ]
     ranked.sort(key=lambda match: -match.score)
@@ -130,7 +129,7 @@ def traceable(case: Case) -> list[Library]:
     return [each for each in LIBRARIES if each.traces and each.name in needed]
 
 
-def _fit(case: Case, known: UsersVersions) -> float:
+def fit(case: Case, known: UsersVersions) -> float:
     """Against a case that cannot happen on the user's versions."""
     if (versions := known.for_case(case)) is None:
         return 0

@@ -9,15 +9,16 @@ _IN_FULL = 3
 _UNDECIDED = "This message has several causes, and the log does not show which is yours. Check each against your code."
 
 
-def describe_diagnosis(diagnosis: Diagnosis, width: int) -> Iterator[str]:
-    def labelled(label: str, text: str) -> str:
-        return textwrap.fill(
-            text, width, initial_indent=f"   {label:11}", subsequent_indent=" " * 14, break_on_hyphens=False
-        )
+def labelled(label: str, text: str, width: int) -> str:
+    return textwrap.fill(
+        text, width, initial_indent=f"   {label:11}", subsequent_indent=" " * 14, break_on_hyphens=False
+    )
 
+
+def describe_diagnosis(diagnosis: Diagnosis, width: int) -> Iterator[str]:
     for change in diagnosis.api_changes:
         yield textwrap.fill(f"API: {change.what}", width, subsequent_indent=" " * 5, break_on_hyphens=False)
-        yield from [labelled("change", change.change), labelled("or pin", change.pin), ""]
+        yield from [labelled("change", change.change, width), labelled("or pin", change.pin, width), ""]
     if not (diagnosis.matches or diagnosis.api_changes):
         yield "No case matches." + " These are the nearest in words:" * bool(diagnosis.nearest)
         yield from (f"   {each.case}: {each.title}" for each in diagnosis.nearest)
@@ -29,7 +30,7 @@ def describe_diagnosis(diagnosis: Diagnosis, width: int) -> Iterator[str]:
             yield "Less likely:"
         yield f"{number}. {match.case}: {match.title}"
         for label, text in _lines(match, several=several, in_full=number <= _IN_FULL):
-            yield labelled(label, text)
+            yield labelled(label, text, width)
         yield ""
     if diagnosis.matches and not any(match.evidence for match in diagnosis.matches):
         yield "These were found by your words alone, so your cause may well be another."

@@ -40,6 +40,8 @@ class CommandResult:
     """Files that it read, and that an earlier run had written."""
     uncaught: dict[int, Outcome]
     """By process id. A shell may have hidden their exit status, as in a pipe."""
+    pythons: list[tuple[str, str]]
+    """The executable and the prefix of each Python that it started."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class Command:
         stop_file: Path | None = None,
         show: Callable[[bytes], object] | None = None,
     ) -> CommandResult:
-        """`as_typed` leaves PATH alone. `observer` names a package to start in each process, with its settings."""
+        """`as_typed` leaves PATH alone. `observer` names a part of ours to start in each process, and its settings."""
         with empty_workspace(environment) as workspace:
             folder = workspace.folder / "command"
             folder.mkdir()
@@ -107,13 +109,13 @@ class Command:
                 f"The command was kept from changing a file, because no copy of it could be made: {cause}. "
                 "Make room in TMPDIR, or have the command write elsewhere."
             )
-        prefixes = [entry["prefix"] for entry in entries if "prefix" in entry]
-        if prefixes and not as_typed and not any(is_in(environment, prefix) for prefix in prefixes):
-            raise other_python(environment, prefixes[-1])
+        pythons = [(entry["executable"], entry["prefix"]) for entry in entries if "prefix" in entry]
+        if pythons and not as_typed and not any(is_in(environment, prefix) for _, prefix in pythons):
+            raise other_python(environment, pythons[-1][1])
         if outcome.message in ("SystemExit: 126", "SystemExit: 127"):  # A shell did not find a program.
             outcome = replace(outcome, kind=Kind.ERROR, message=(output.strip() or outcome.message).splitlines()[-1])
         carried_over = dict.fromkeys(entry["carried_over"] for entry in entries if "carried_over" in entry)
-        return CommandResult(outcome, output, tuple(carried_over), uncaught)
+        return CommandResult(outcome, output, tuple(carried_over), uncaught, pythons)
 
 
 def is_in(environment: Environment, prefix: str) -> bool:

@@ -40,10 +40,9 @@ class Models:
         known = {id(weight) for model, weight in self.weights().values() if model is not None}
         return all(id(weight) in known for weight in weights)
 
-    def find(self, called: Any = None) -> None:
+    def find(self, called: Any = None, modules: list[Any] | None = None) -> None:
         """Lightning calls only the parts of a model, and an optimizer knows no names, so look through all modules."""
-        modules = [each for each in gc.get_objects() if issubclass(type(each), torch.nn.Module)]
-        modules = [each for each in modules if "_modules" in vars(each) and "_parameters" in vars(each)]
+        modules = modules or all_modules()
         parents: dict[int, list[Any]] = {}
         for module in modules:
             for child in module._modules.values():
@@ -52,9 +51,9 @@ class Models:
         trained = [owners.get(id(weight)) for optimizer in self.optimizers for weight in weights_of(optimizer)]
         for module in (each for each in (*trained, called) if each is not None):
             if self.name_of(module) is None:
-                self._add_root(_top(module, parents))
+                self.add_root(_top(module, parents))
         if called is not None and self.name_of(called) is None:
-            self._add_root(called)
+            self.add_root(called)
 
     def weights(self) -> dict[str, tuple[str | None, Any]]:
         """Each with its model's prefix: the parameters, and the buffers that a checkpoint would hold."""
@@ -71,16 +70,21 @@ class Models:
                 found.setdefault(id(weight), (f"optimizer{number or ''}[{position}]", None, weight))
         return {name: (prefix, weight) for name, prefix, weight in found.values()}
 
-    def _add_root(self, root: Any) -> None:
+    def add_root(self, root: Any, prefix: str | None = None) -> None:
         """One that wraps a known model takes its place."""
         inside = {id(module) for module in root.modules()}
-        prefix = next((prefix for prefix, known in self._roots.items() if id(known()) in inside), None)
+        prefix = next((prefix for prefix, known in self._roots.items() if id(known()) in inside), prefix)
         if prefix is None:
             kind = type(unwrapped(root)).__name__
             choices = ("", kind, *(f"{kind}{number}" for number in range(2, len(self._roots) + 2)))
             prefix = next(choice for choice in choices if choice not in self._roots)
         self._roots[prefix] = weakref.ref(root)
         self._names.update({id(module): (weakref.ref(module), name) for name, module in _walk(root, prefix, set())})
+
+
+def all_modules() -> list[Any]:
+    modules = (each for each in gc.get_objects() if issubclass(type(each), torch.nn.Module))
+    return [each for each in modules if "_modules" in vars(each) and "_parameters" in vars(each)]
 
 
 def weights_of(optimizer: Any) -> list[Any]:

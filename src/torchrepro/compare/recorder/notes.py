@@ -7,7 +7,6 @@ import itertools
 import json
 import os
 import sys
-import time
 from collections import Counter
 from typing import Any
 
@@ -18,20 +17,19 @@ from .gradients import Gradients
 from .models import Models, unwrapped, weights_of
 from .optimizers import planned_steps, settings_of, take_settings
 from .randomness import random_state, share_random_state
+from .ranks import rank_and_count, stop_command
+from .step_hooks import StepNotes
 from .summaries import describe_data, dtype_of, plain, replace_tensors, sample, summary, tensors_in
 from .track import FollowedTrack, LeftTrack, Track, share_plain_values
 
 _MOST_PASSES, _MOST_LAYERS, _MOST_BATCHES = 512, 4000, 256
 """In one step."""
-_WAIT_FOR_RANKS = 30
 
 
-class Notes:
+class Notes(StepNotes):
     def __init__(self, settings: dict[str, Any], models: Models) -> None:
         self._settings, self._models = settings, models
-        is_joined = torch.distributed.is_available() and torch.distributed.is_initialized()
-        self._ranks = torch.distributed.get_world_size() if is_joined else 1
-        rank = torch.distributed.get_rank() if is_joined else int(os.environ.get("RANK") or 0)
+        rank, self._ranks = rank_and_count()
         self._number_of_process, self._stem = _claim(settings["folder"], rank)
         self._track = self._open_track()
         self._samples: dict[str, Any] = {}
@@ -90,7 +88,8 @@ class Notes:
         if self._has_begun:
             return
         if self._number >= self._settings["steps"]:
-            self._stop()
+            self.write({"stopped": True})
+            stop_command(self._settings, self._ranks)
         self._has_begun, moment = True, f"{self._number} begin"
         weights = self.meet_weights(is_late=is_late)
         self._step["random"] = random_state()
@@ -147,7 +146,7 @@ class Notes:
             old = {path: each for path, each in old.items() if each is not None and each.shape == tensors[path].shape}
         return replace_tensors(batch, lambda path, own: in_place_of(own, old.get(path)))
 
-    def before_backward(self, loss: float) -> None:
+    def before_backward(self, loss: float, roots: list[Any]) -> None:
         self.begin(is_late=True)
         self._step["losses"].append((loss, random_state()))
 
@@ -207,21 +206,6 @@ class Notes:
         self.write({"step": {**self._step, "updates": updates, "is_iterative": is_iterative, "on_track": on_track}})
         self._number += 1
         self._begin_step()
-
-    def _stop(self) -> None:
-        """Once the other ranks have noted their last step too, have the supervisor end the command."""
-        self.write({"stopped": True})
-        folder, deadline = self._settings["folder"], time.monotonic() + _WAIT_FOR_RANKS
-        open(f"{self._stem}.stopped", "w").close()
-        while (
-            sum(name.endswith(".stopped") for name in os.listdir(folder)) < self._ranks and time.monotonic() < deadline
-        ):
-            time.sleep(0.02)
-        for stream in (sys.stdout, sys.stderr):
-            stream.flush()
-        open(self._settings["stop_file"], "w").close()
-        time.sleep(_WAIT_FOR_RANKS)
-        os._exit(0)
 
 
 def _claim(folder: str, rank: int) -> tuple[int, str]:

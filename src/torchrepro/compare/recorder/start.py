@@ -16,16 +16,22 @@ TOO_OLD = "Recording needs torch 1.13 or later, and this is"
 
 
 def start(settings: dict[str, Any], after_import: AfterImport) -> None:
+    seed_from_outside(after_import)
+    attach_after_torch(f"{__package__}.hooks", settings, after_import)
+
+
+def attach_after_torch(hooks: str, settings: dict[str, Any], after_import: AfterImport) -> None:
+    """`hooks` names a module with a function `attach`."""
+
     def attach(torch: ModuleType) -> None:
         if is_too_old(torch.__version__):
             note_fault(settings, f"{TOO_OLD} {torch.__version__}.")
             return
         try:
-            importlib.import_module(f"{__package__}.hooks").attach(settings, after_import)
+            importlib.import_module(hooks).attach(settings, after_import)
         except Exception:
             note_fault(settings, f"the recorder does not fit this torch:\n{traceback.format_exc()}")
 
-    seed_from_outside(after_import)
     after_import("torch", attach)
 
 

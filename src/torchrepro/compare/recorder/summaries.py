@@ -30,6 +30,8 @@ def plain(value: Any) -> Any:
         return None
     value = value.data if type(value) in (torch.Tensor, torch.nn.Parameter) else value.data.as_subclass(torch.Tensor)
     value = value if value.layout == torch.strided else value.to_dense()
+    if value.numel() and hasattr(value, "untyped_storage") and not value.untyped_storage().size():  # FSDP freed it.
+        return None
     return torch.view_as_real(value.resolve_conj()) if value.is_complex() else value
 
 

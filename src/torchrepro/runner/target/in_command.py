@@ -15,6 +15,8 @@ from typing import Any
 
 from . import file_log, import_hook, protocol, script
 
+_PACKAGE = os.path.normpath(os.path.join(__file__, "..", "..", "..", "__init__.py"))
+
 
 def enter(folder: str) -> None:
     try:
@@ -23,17 +25,19 @@ def enter(folder: str) -> None:
     except OSError:  # Something has kept our variables for longer than the run.
         return
     note = partial(_note, os.path.join(folder, protocol.COMMAND_NOTES))
-    note({"prefix": sys.prefix})
+    note({"prefix": sys.prefix, "executable": sys.executable})
     # Last, as an editable install would be, so that it hides no library.
     sys.path.extend(settings["project"])
     sys.excepthook = partial(_note_error, note, sys.excepthook)
     if settings["files"]:
         file_log.start(note, **settings["files"])
     if settings["observer"]:
-        package = importlib.util.spec_from_file_location("_torchrepro_observer", settings["observer"]["package"])
+        # Under another name, since the user may have a torchrepro of their own installed.
+        package = importlib.util.spec_from_file_location("_torchrepro_observer", _PACKAGE)
         assert package is not None
         sys.modules[package.name] = importlib.util.module_from_spec(package)
-        importlib.import_module(f"{package.name}.start").start(settings["observer"], import_hook.after_import)
+        start = importlib.import_module(f"{package.name}.{settings['observer']['package']}.start")
+        start.start(settings["observer"], import_hook.after_import)
 
 
 def _note(path: str, entry: protocol.Message) -> None:

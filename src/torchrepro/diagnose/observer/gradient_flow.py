@@ -1,0 +1,109 @@
+"""Follow each gradient from its backward pass, through clipping, to the step that applies it and to its clearing."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import torch
+
+from ...compare.recorder.models import Models, weights_of
+from ...compare.recorder.summaries import plain
+from .facts import Clipping, Facts, Moment
+from .losses import leaves_of
+from .places import now
+from .tensors import gradient_norm
+
+
+class GradientFlow:
+    """It knows the optimizers' weights by their ids."""
+
+    def __init__(self, facts: Facts, models: Models) -> None:
+        self._facts, self._models = facts, models
+        self._norms: dict[int, float | None] = {}
+        """As the last backward pass or step left them."""
+        self._waiting: list[tuple[set[int], Moment]] = []
+        """Backward passes, each with those of its gradients that are neither applied nor cleared."""
+        self.unapplied: set[int] = set()
+        """Gradients that a backward pass has added to since their last step."""
+        self._applied: set[int] = set()
+        """Gradients that a step has used, and that nothing has touched since."""
+        self._added_to: set[int] = set()
+        """Those of them that have since been through another backward pass."""
+        self._cleared: list[Moment] = []
+        self._is_for_weights_alone = self._is_rescaled = False
+        self.scale = 1.0
+        """What a GradScaler has multiplied the gradients by."""
+
+    def _held(self) -> list[Any]:
+        return [weight for optimizer in self._models.optimizers for weight in weights_of(optimizer)]
+
+    def _look(self) -> tuple[set[int], set[int]]:
+        """Note what was cleared since the last look. Return that, and what was changed in any way."""
+        norms = {id(weight): gradient_norm(weight) for weight in self._held()}
+        changed = {key for key, norm in norms.items() if norm != self._norms.get(key)}
+        cleared = {key for key in changed if not norms[key]}
+        self._norms = norms
+        self.unapplied -= cleared
+        self._cleared += [at for keys, at in self._waiting if keys <= cleared]
+        self._waiting = [(keys - cleared, at) for keys, at in self._waiting if not keys <= cleared]
+        return cleared, changed
+
+    def before_backward(self, roots: list[Any], *, weights_have_moved: bool) -> None:
+        _, changed = self._look()
+        self._applied -= changed
+        self._added_to = set(self._applied)
+        if weights_have_moved:  # Something has used the gradients, as SAM does.
+            self._cleared = []
+        # An attack on the inputs makes gradients that are meant to be thrown away.
+        held = set(map(id, self._held()))
+        leaves = leaves_of(roots)
+        self._is_for_weights_alone = all(isinstance(each, torch.nn.Parameter) or id(each) in held for each in leaves)
+
+    def after_backward(self, known: dict[int, float | None], scale: float) -> None:
+        """`known` has the norms that were already taken."""
+        norms = {id(each): known[id(each)] if id(each) in known else gradient_norm(each) for each in self._held()}
+        grown = {key for key, norm in norms.items() if norm and norm != self._norms.get(key)}
+        self._norms, self.scale, self._is_rescaled = norms, scale, False
+        self.unapplied |= grown
+        if grown and self._is_for_weights_alone:
+            self._waiting.append((grown, now(self._facts)))
+
+    def note_unscaling(self) -> None:
+        self.scale, self._is_rescaled = 1.0, True
+
+    def note_clipping(self, limit: float, norm: Any) -> None:
+        self._is_rescaled = True
+        if not math.isfinite(limit):  # A way to read the norm.
+            return
+        at = now(self._facts)
+        clipping = next((each for each in self._facts.clippings if each.first.place == at.place), None)
+        if clipping is None:
+            clipping = Clipping(at)
+            self._facts.clippings.append(clipping)
+        is_empty = plain(norm) is not None and float(plain(norm).sum()) == 0
+        clipping.saw_gradients |= not is_empty and bool(self.unapplied or not self._facts.optimizers)
+        clipping.scale = max(clipping.scale, self.scale if limit < self.scale else 1)
+
+    def before_update(self, optimizer: Any) -> tuple[set[int], set[int]]:
+        """The gradients that still hold what an earlier step applied, and those that the loop has set itself."""
+        cleared, changed = self._look()
+        own = set(map(id, weights_of(optimizer)))
+        # Where the loop has put other gradients in their place, it may have made those from the ones that it cleared.
+        set_by_hand = set() if self._is_rescaled else (changed - cleared) & own
+        if self._cleared and not set_by_hand:
+            self._facts.discarded.append(self._cleared[0])
+        self._applied -= cleared | set_by_hand
+        uncleared = self._added_to & self._applied & own
+        self._cleared, self._waiting = [], [(keys, at) for keys, at in self._waiting if not keys & own]
+        self.unapplied -= own
+        return uncleared, set_by_hand
+
+    def after_update(self, optimizer: Any) -> None:
+        norms = {id(weight): gradient_norm(weight) for weight in weights_of(optimizer)}
+        self._norms.update(norms)
+        self._applied |= {key for key, norm in norms.items() if norm}
+        self._added_to -= set(norms)
+
+    def note_skipped_step(self) -> None:
+        self._waiting, self._cleared = [], []

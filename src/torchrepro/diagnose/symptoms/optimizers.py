@@ -1,0 +1,140 @@
+"""Symptoms of which weights the optimizers have, and of what their steps do."""
+
+from collections import Counter
+
+from torchrepro.diagnose.observer.facts import Facts, Moment
+from torchrepro.diagnose.symptoms.symptom import Sign, symptom
+from torchrepro.diagnose.symptoms.weights import at_first_use, layer_of, left_out, owner, parameters
+
+_MOSTLY_LOST, _HALF_LOST = 0.75, 0.5
+_FEWEST_REBUILDS = 3
+
+
+def _at_optimizer(facts: Facts, names: list[str]) -> Moment:
+    return Moment(0, facts.optimizers[facts.steps[0].optimizer].built.place, names)
+
+
+@symptom("optimizer_has_stale_weights", "Build the optimizer after the last change to the model.")
+def optimizer_has_stale_weights(facts: Facts) -> Sign | None:
+    running = {each.model for each in parameters(facts).values() if each.has_gradient}
+    stale = [each for each in facts.weights.values() if each.is_held and each.model not in running]
+    if not (names := left_out(facts)) or not stale or any(each.has_gradient for each in stale):
+        return None
+    text = "The optimizer holds weights that the model no longer uses, and lacks these, which took their place."
+    return Sign(text, _at_optimizer(facts, names))
+
+
+@symptom("hidden_from_optimizer", "Hold the layers in an nn.ModuleList or an nn.ModuleDict.")
+def hidden_from_optimizer(facts: Facts) -> Sign | None:
+    names = [name for name in left_out(facts) if facts.weights[name].model in facts.hidden]
+    text = "These weights get gradients, but a plain list or dict keeps them out of parameters() and the optimizer."
+    return Sign(text, at_first_use(facts, names)) if names else None
+
+
+@symptom(
+    "not_in_optimizer",
+    "Give them to the optimizer or, if they should not train, call requires_grad_(False) on them.",
+    ("optimizer_has_stale_weights", "layer_rebuilt"),
+)
+def not_in_optimizer(facts: Facts) -> Sign | None:
+    """To leave out a backbone, most of a model, or another model is one way to freeze them."""
+    names = [name for name in left_out(facts) if facts.weights[name].model not in facts.hidden]
+    if not names:
+        return None
+    order = {name: number for number, name in enumerate(facts.layers)}
+    held = {name: each for name, each in parameters(facts).items() if each.is_held and each.has_gradient}
+    models, start = (
+        {each.model for each in held.values()},
+        min((order.get(owner(name), -1) for name in held), default=0),
+    )
+    later = [name for name in names if facts.weights[name].model in models and order.get(owner(name), -1) >= start]
+    is_small = sum(facts.weights[name].size for name in names) <= sum(each.size for each in held.values())
+    text = "These weights are trainable and get gradients, but no optimizer has them."
+    return Sign(text, _at_optimizer(facts, names), is_certain=bool(later) and is_small)
+
+
+@symptom("optimizer_not_stepped", "Call optimizer.step() after backward().", ("not_finite",))
+def optimizer_not_stepped(facts: Facts) -> Sign | None:
+    """Beside one that steps, an optimizer may be waiting for its turn."""
+    stepped = {name for step in facts.steps for name in facts.optimizers[step.optimizer].names}
+    names = [
+        name
+        for name, each in parameters(facts).items()
+        if each.is_held and each.has_nonzero_gradient and each.moved_at is None and name not in stepped
+    ]
+    if not names or facts.backward_passes < 2 or facts.skipped_steps or not (facts.has_ended or facts.is_stopped):
+        return None
+    idle = next((each for each in facts.optimizers if not each.names), facts.optimizers[0])
+    text = f"After {facts.backward_passes} backward passes, the optimizer of these weights has taken no step."
+    return Sign(text, Moment(0, idle.built.place, names), is_certain=facts.has_ended or not facts.steps)
+
+
+@symptom("optimizer_rebuilt", "Build the optimizer once, before the loop.")
+def optimizer_rebuilt(facts: Facts) -> Sign | None:
+    steps = Counter(step.optimizer for step in facts.steps)
+    once = [facts.optimizers[number] for number, count in steps.items() if count == 1]
+    forgetful = Counter(
+        (each.built.place, *each.names) for each in once if each.has_momentum and not each.started_with_state
+    )
+    for (place, *names), count in forgetful.most_common(1):
+        if count >= _FEWEST_REBUILDS:
+            return Sign("A new optimizer is built for every step, so its momentum is lost.", Moment(1, place, names))
+    return None
+
+
+@symptom("module_flag_freezes_nothing", "Call requires_grad_(False) on the module.")
+def module_flag_freezes_nothing(facts: Facts) -> Sign | None:
+    names = [
+        name
+        for name, each in parameters(facts).items()
+        if each.is_held and each.moved_at is not None and (layer := layer_of(facts, name)) and layer.is_flagged_frozen
+    ]
+    text = "requires_grad = False was set on a module, where it means nothing, so these weights still train."
+    return Sign(text, at_first_use(facts, names)) if names else None
+
+
+@symptom("frozen_weight_moves", "Set its .grad to None when you freeze it.")
+def frozen_weight_moves(facts: Facts) -> Sign | None:
+    for number, step in enumerate(facts.steps):
+        if names := [name for name in step.frozen_moved if name in parameters(facts)]:
+            text = "These weights are frozen, but still have a .grad, and the step moves them."
+            return Sign(text, Moment(number, step.place, names))
+    return None
+
+
+@symptom("update_rounded_away", "Keep the trainable weights in float32, and use autocast.", ("not_finite",))
+def update_rounded_away(facts: Facts) -> Sign | None:
+    """Another library's optimizer may carry over what is lost."""
+    for number, optimizer in enumerate(facts.optimizers):
+        share = optimizer.half_precision_unmoved / (optimizer.half_precision_elements or 1)
+        steps = [step for step in facts.steps if step.optimizer == number]
+        if share >= _HALF_LOST and steps:
+            text = f"The updates are too small for weights of 16 bits: {share:.0%} of them never moved"
+            at = Moment(0, steps[0].place, optimizer.half_precision_names)
+            return Sign(f"{text}, at a rate of {steps[-1].rate:g}.", at, share >= _MOSTLY_LOST and optimizer.is_torchs)
+    return None
+
+
+@symptom(
+    "step_changes_nothing",
+    "Look at the learning rate, and at whether the loss depends on the optimizer's weights.",
+    (
+        *("no_backward", "no_gradient", "gradients_discarded", "optimizer_has_stale_weights", "update_rounded_away"),
+        *("scheduler_not_stepped", "scheduler_on_other_optimizer", "all_labels_ignored", "not_finite"),
+        *("checkpoint_without_gradient", "clipping_while_scaled"),
+    ),
+)
+def step_changes_nothing(facts: Facts) -> Sign | None:
+    """A rate that a scheduler or the loop has yet to raise is a warm-up."""
+    for number, optimizer in enumerate(facts.optimizers):
+        steps = [step for step in facts.steps if step.optimizer == number]
+        if not steps or any(step.has_moved for step in steps):
+            continue
+        rate, has_gradient = steps[0].rate, any(step.has_gradient for step in steps)
+        is_warming_up = any(step.rate != rate or step.rate < step.full_rate for step in steps)
+        is_idle = not has_gradient and any(step.has_moved for step in facts.steps)
+        if not (is_warming_up or is_idle or (not rate and len(steps) < 3)):
+            cause = f"the learning rate is {rate:g}" if has_gradient else "it has no gradient but zeros"
+            at = Moment(facts.steps.index(steps[0]), steps[0].place, optimizer.names)
+            return Sign(f"No step of {optimizer.kind} changes any weight: {cause}.", at)
+    return None

@@ -1,0 +1,84 @@
+"""Symptoms of the learning rate's schedule."""
+
+import ast
+import itertools
+from collections.abc import Iterator
+
+from torchrepro.diagnose.observer.facts import Facts, Moment, Scheduler, Step
+from torchrepro.diagnose.source_lines import read_source, split_place
+from torchrepro.diagnose.symptoms.symptom import Sign, symptom
+
+_SPENT = 0.0099
+"""Of the highest rate. Two drops by a tenth stay above it."""
+_SHARE_OF_STEPS = 0.25
+"""A cosine or a parabola that ends with the run spends at most a tenth of its steps below that."""
+
+
+def _schedules(facts: Facts) -> Iterator[tuple[list[Scheduler], list[tuple[int, Step]]]]:
+    """For each optimizer that has stepped, its schedulers and its steps."""
+    for number in range(len(facts.optimizers)):
+        schedulers = [each for each in facts.schedulers if each.optimizer == number]
+        steps = [(position, step) for position, step in enumerate(facts.steps) if step.optimizer == number]
+        if steps:
+            yield schedulers, steps
+
+
+@symptom("scheduler_not_stepped", "Call scheduler.step() after each step or each epoch, as its kind needs.")
+def scheduler_not_stepped(facts: Facts) -> Sign | None:
+    """One that counts epochs has had no turn while the first epoch lasts."""
+    epochs = max((sum(bool(each.backward_passes) for each in loader) for loader in facts.loaders), default=0)
+    for schedulers, steps in _schedules(facts):
+        if not schedulers or any(each.steps for each in schedulers) or len({step.rate for _, step in steps}) > 1:
+            continue
+        last, has_had_turn = schedulers[-1], len(steps) > 2 and epochs != 1
+        is_certain = _is_forgotten(last.built.place) or (len(steps) > 2 and last.counts_steps)
+        is_certain = is_certain or (has_had_turn and facts.has_ended)
+        if is_certain or epochs > 1:
+            text = f"{last.kind} is never stepped, so the learning rate stays at {steps[0][1].rate:g}."
+            return Sign(text, last.built, is_certain)
+    return None
+
+
+def _is_forgotten(place: str) -> bool:
+    """That line puts the scheduler into a variable, and its file neither steps it nor passes it on."""
+    file, line = split_place(place)
+    try:
+        nodes = list(ast.walk(ast.parse(read_source(file))))
+    except (SyntaxError, ValueError, RecursionError):
+        return False
+    assignments = (each for each in nodes if isinstance(each, ast.Assign) and isinstance(each.value, ast.Call))
+    targets = [
+        target for each in assignments if each.lineno <= line <= (each.end_lineno or 0) for target in each.targets
+    ]
+    if len(targets) != 1 or not isinstance(targets[0], ast.Name):
+        return False
+    harmless = {id(each.value) for each in nodes if isinstance(each, ast.Attribute) and each.attr != "step"}
+    uses = (each for each in nodes if isinstance(each, ast.Name) and each.id == targets[0].id)
+    return all(isinstance(each.ctx, ast.Store) or id(each) in harmless for each in uses)
+
+
+@symptom("scheduler_on_other_optimizer", "Build the scheduler again whenever you build the optimizer again.")
+def scheduler_on_other_optimizer(facts: Facts) -> Sign | None:
+    unscheduled = [steps for schedulers, steps in _schedules(facts) if not schedulers]
+    stepped = {step.optimizer for step in facts.steps}
+    for scheduler in (each for each in facts.schedulers if each.steps > 1 and each.optimizer not in stepped):
+        if len(unscheduled) == len(stepped) > 0 and len({step.rate for step in facts.steps}) == 1:
+            text = f"{scheduler.kind} belongs to an optimizer that never steps, so the rate in use never changes."
+            return Sign(text, scheduler.built, is_certain=not facts.wrappers or facts.wrappers == ["DDP"])
+    return None
+
+
+@symptom("schedule_ends_early", "Count the schedule's length in the calls of scheduler.step() that the run makes.")
+def schedule_ends_early(facts: Facts) -> Sign | None:
+    for schedulers, steps in (each for each in _schedules(facts) if each[0]):
+        place, highest = schedulers[-1].built.place, max(step.rate for _, step in steps)
+        spent = list(itertools.takewhile(lambda pair: pair[1].rate < _SPENT * highest, reversed(steps)))  # noqa: B023
+        is_zero = sum(step.rate == 0 for _, step in spent) >= 2
+        if is_zero or len(spent) >= max(2, _SHARE_OF_STEPS * len(steps)):
+            text = f"The learning rate falls from {highest:g} to {spent[0][1].rate:.2g}, and the training goes on."
+            return Sign(text, Moment(spent[-1][0], place))
+        for each in (each for each in schedulers if each.half_period and each.steps > each.half_period + 2):
+            text = f"{each.kind} ends after {each.half_period} of its steps, and the learning rate then rises again."
+            lowest = min(steps, key=lambda pair: pair[1].rate)[0]
+            return Sign(text, Moment(lowest, each.built.place), is_certain=each.steps >= len(steps) - 1)
+    return None
