@@ -29,7 +29,7 @@ class Weight:
     was_trainable: bool = False
     """In some backward pass."""
     is_held: bool = False
-    """By an optimizer, at any time."""
+    """By an optimizer: now, or when that stepped."""
     has_gradient: bool = False
     has_nonzero_gradient: bool = False
     moved_at: int | None = None
@@ -44,7 +44,7 @@ class Layer:
     input_shape: list[int]
     output_shape: list[int]
     has_cut_input: bool
-    """Its first input is a float tensor outside the graph, which is neither data nor an earlier layer's input."""
+    """Its first input is outside the graph, and is neither data nor an earlier layer's input."""
     is_sequence_first: bool
     is_flagged_frozen: bool
     """It, or a module around it, has the attribute `requires_grad = False`."""
@@ -90,6 +90,19 @@ class Optimizer:
 
 
 @dataclass
+class Mode:
+    """Of a model, or a part that is called by itself, whose weights a step trains."""
+
+    place: str
+    is_eval: bool
+    """Every layer that the step trains ran in eval mode alone."""
+    switched_off: list[str]
+    """Dropout and norm layers that ran in eval mode alone."""
+    unmeasured_norms: list[str]
+    """Those among them that train, and normalise by statistics which they never gathered."""
+
+
+@dataclass
 class Step:
     place: str
     optimizer: int
@@ -106,13 +119,9 @@ class Step:
     uncleared: list[str] = field(default_factory=list)
     """Weights whose gradient still holds one that an earlier step applied."""
     frozen_moved: list[str] = field(default_factory=list)
-    in_eval_mode: bool = False
-    """Every layer that it trains ran in eval mode alone."""
-    in_train_mode: bool = False
-    switched_off: list[str] = field(default_factory=list)
-    """Dropout and norm layers that ran in eval mode alone."""
-    unmeasured_norms: list[str] = field(default_factory=list)
-    """Those among them that normalise by statistics which they never gathered."""
+    frozen_aliases: list[str] = field(default_factory=list)
+    """Frozen weights that share their memory with one that it moved."""
+    modes: dict[str, Mode] = field(default_factory=dict)
     pass_place: str = ""
 
 
@@ -224,6 +233,7 @@ class Facts:
     losses: list[Loss] = field(default_factory=list)
     outer_difference: Moment | None = None
     """A loss written by hand subtracts n constants from n values, and gets n by n."""
+    labels_shifted_twice: Moment | None = None
     not_finite: NotFinite | None = None
 
     backward_passes: int = 0

@@ -71,6 +71,7 @@ class Hooks(StepHooks[Notes]):
         notes.structure.meet(module)
         notes.passes.begin(module, inputs)
         notes.layers.begin_pass(name or "", inputs)
+        notes.losses.begin_pass(kwargs)
         self._is_inside = notes.is_inside_pass = True
         try:
             output = yield from self._layer_call(module, args, kwargs)

@@ -34,10 +34,10 @@ class Layers:
         self._values: list[tuple[str, str, Any]] = []
 
     def begin_pass(self, name: str, inputs: Any) -> None:
-        data = [each for _, each in tensors_in(inputs) if each.is_floating_point() and plain(each) is not None]
+        data = [each for _, each in tensors_in(inputs) if plain(each) is not None]
         if not self._known_inputs:
             self._known_inputs.update(plain(each).data_ptr() for each in data)
-        for tensor in data[:8]:
+        for tensor in [each for each in data if each.is_floating_point()][:8]:
             self.note_value("input", name, tensor)
 
     def note_value(self, where: str, name: str, tensor: Any) -> None:
@@ -46,7 +46,8 @@ class Layers:
 
     def note_call(self, name: str, module: Any, inputs: Any, output: Any, *, is_in_backward: bool) -> None:
         """Of a module with parameters of its own, once it has returned."""
-        given, result = first_float(inputs), first_float(output)
+        given = next((each for _, each in tensors_in(inputs) if plain(each) is not None), None)
+        result = first_float(output)
         layer = self._facts.layers.get(name)
         if layer is None or (torch.is_grad_enabled() and not layer.ran_with_grad and not is_in_backward):
             earlier, layer = self._facts.layers.pop(name, None), self._new_layer(name, module, given, result)

@@ -12,6 +12,7 @@ from .facts import Facts, Loss
 from .places import now
 
 _ROWS_SEEN = 64
+_FEWEST_LABELS = 4
 _DEPTH_OF_LOSS = 8
 """How many operations may lie between a subtraction and the loss that it is part of."""
 
@@ -20,6 +21,18 @@ class Losses:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._known: dict[tuple[str, str], Loss] = {}
+        self._shifted_labels: Any = None
+
+    def begin_pass(self, keywords: dict[str, Any]) -> None:
+        """Keep a language model's first row of labels, if the caller has already shifted it."""
+        ids, labels = plain(keywords.get("input_ids")), plain(keywords.get("labels"))
+        self._shifted_labels = None
+        if ids is not None and labels is not None and ids.dim() == 2 and ids.shape == labels.shape and len(ids):
+            ids, labels = ids[0].cpu(), labels[0].cpu()
+            has_label = labels[:-1] != -100
+            is_next, is_same = (labels[:-1] == ids[1:])[has_label], (labels[:-1] == ids[:-1])[has_label]
+            if len(is_next) >= _FEWEST_LABELS and is_next.all() and not is_same.all():
+                self._shifted_labels = labels
 
     def note_call(self, function: Any, args: Any, kwargs: Any, result: Any) -> bool:
         """Whether there is anything new."""
@@ -36,6 +49,10 @@ class Losses:
             self._facts.losses.append(self._known[name, at.place])
         loss = self._known[name, at.place]
         loss.calls += 1
+        if name == "cross_entropy" and self._shifted_labels is not None:
+            wanted = self._shifted_labels[1:]
+            if target.reshape(-1)[: len(wanted)].tolist() == wanted.tolist():
+                self._facts.labels_shifted_twice = self._facts.labels_shifted_twice or at
         if name == "binary_cross_entropy_with_logits":
             loss.given_probabilities += _made_by(source) == "Sigmoid"
         if name in ("cross_entropy", "nll_loss", "kl_div"):

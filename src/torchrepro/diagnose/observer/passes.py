@@ -9,7 +9,7 @@ import torch
 
 from ...compare.recorder.models import Models
 from ...compare.recorder.summaries import plain, tensors_in
-from .facts import Facts, Step
+from .facts import Facts, Mode, Step
 from .layers import keeps_statistics
 from .places import is_called_from, now, users_place
 from .tensors import checksum
@@ -37,12 +37,14 @@ class Passes:
         self._acting: dict[str, bool] = {}
         """The layers that act by their mode, and whether they are norms that have never gathered statistics."""
         self._batch: int | None = None
-        self._place = ""
+        self._parts: dict[str, tuple[str, set[str]]] = {}
+        """Where each outermost module was called, and the modules inside it."""
 
     def begin(self, model: Any, inputs: Any) -> None:
         facts = self._facts
         facts.passes += 1
-        named = [(self._models.name_of(module) or "", module) for module in model.modules()]
+        known = ((self._models.name_of(module), module) for module in model.modules())
+        named = [(name, module) for name, module in known if name is not None]
         floats = [tensor for _, tensor in tensors_in(inputs) if tensor.is_floating_point()]
         facts.circumstances.update(
             inference_mode=torch.is_inference_mode_enabled(),
@@ -54,7 +56,8 @@ class Passes:
             return
         self._since_backward += 1
         facts.circumstances.update(second_backward=False, second_forward=self._since_backward > 1)
-        self._place = self._place or users_place()
+        if named and named[0][0] not in self._parts:
+            self._parts[named[0][0]] = (users_place(), {name for name, _ in named})
         if model.training and facts.optimizers:
             facts.training_pass = facts.training_pass or now(facts)
         for name, module in named:
@@ -102,12 +105,13 @@ class Passes:
 
     def end_step(self, step: Step, trained: list[str]) -> None:
         layers = {name.rpartition(".")[0] for name in trained}
-        modes = {mode for name in layers for mode in self._modes.get(name, ())}
-        step.in_eval_mode, step.in_train_mode = modes == {False}, True in modes
-        if step.in_eval_mode:
-            step.switched_off = [name for name in self._acting if self._modes[name] == {False}]
-            step.unmeasured_norms = [name for name in step.switched_off if self._acting[name] and name in layers]
-        step.batch, step.pass_place = self._batch, self._place
+        for part, (place, members) in self._parts.items():
+            if layers & members:
+                in_eval = {name for name in members if self._modes[name] == {False}}
+                off = [name for name in self._acting if name in in_eval]
+                unmeasured = [name for name in off if self._acting[name] and name in layers]
+                step.modes[part] = Mode(place, layers & members <= in_eval, off, unmeasured)
+        step.batch, step.pass_place = self._batch, next((place for place, _ in self._parts.values()), "")
         self._begin_step()
 
 

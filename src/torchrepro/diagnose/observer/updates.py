@@ -44,6 +44,7 @@ class Updates:
         self._peaks = {name: _peak(weight) for name, weight in self._weights.items()}
         self._samples = self._read()
         self._frozen = [n for n, each in self._weights.items() if not (each.requires_grad or id(each) in unapplied)]
+        self._aliases = _aliases(self._weights, weights)
         rates = [float(1 if group.get("lr") is None else group["lr"]) for group in groups]
         full = [float(group.get("max_lr") or group.get("initial_lr") or rate) for group, rate in zip(groups, rates)]
         has_gradient = any(peak is not None for peak in self._peaks.values())
@@ -64,6 +65,7 @@ class Updates:
         changes = {name: (after[name] - before[name]).nan_to_num(1) for name in same if before[name].isfinite().all()}
         moved = [name for name, change in changes.items() if change.any()]
         step.has_moved, step.frozen_moved = bool(moved), [name for name in self._frozen if name in moved]
+        step.frozen_aliases = [alias for alias, name in self._aliases.items() if name in moved]
         in_models = [change[:-1] for name, change in changes.items() if self._facts.weights[name].model is not None]
         step.update = summary(torch.cat(in_models)) if in_models else []
         wrong = [name for name in changes if not after[name].isfinite().all()]
@@ -91,6 +93,14 @@ class Updates:
         known.half_precision_elements = sum(int(self._due[key].sum()) for key in unmoved)
         known.half_precision_unmoved = sum(unmoved.values())
         known.half_precision_names = [key[1] for key, count in unmoved.items() if 2 * count > self._due[key].sum()]
+
+
+def _aliases(stepped: dict[str, Any], weights: dict[str, Any]) -> dict[str, str]:
+    """For each frozen parameter that shares its memory with a stepped one, the name of that."""
+    addresses = {plain(weight).data_ptr(): name for name, weight in stepped.items() if weight.numel()}
+    frozen = ((name, each) for name, each in weights.items() if name not in stepped and not each.requires_grad)
+    found = ((name, plain(each).data_ptr()) for name, each in frozen if isinstance(each, torch.nn.Parameter))
+    return {name: addresses[address] for name, address in found if address in addresses}
 
 
 def _peak(weight: Any) -> int | None:

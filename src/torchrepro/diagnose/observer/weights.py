@@ -22,6 +22,7 @@ class Weights:
     def look(self) -> tuple[dict[str, Any], bool]:
         """All weights by their names, and whether a parameter has moved since the last look."""
         held = {id(weight) for optimizer in self._models.optimizers for weight in weights_of(optimizer)}
+        stepped = {name for optimizer in self._facts.optimizers for name in optimizer.names}
         table, weights, has_moved = {}, {}, False
         for name, (model, weight) in self._models.weights().items():
             value = plain(weight)
@@ -37,7 +38,7 @@ class Weights:
                 known.latest, has_moved = latest, has_moved or not is_buffer
                 known.moved_at = len(self._facts.steps) if known.moved_at is None else known.moved_at
             self._facts.is_sharded |= hasattr(weight, "_local_tensor")
-            known.is_held |= id(weight) in held
+            known.is_held = id(weight) in held or name in stepped
             table[name], weights[name] = known, weight
         self._facts.weights = table
         return weights, has_moved

@@ -10,16 +10,18 @@ from torchrepro.diagnose.symptoms.weights import owner
 @symptom("training_in_eval_mode", "Call model.train() before training, and after every validation.")
 def training_in_eval_mode(facts: Facts) -> Sign | None:
     """To train without dropout from the start may be a choice."""
-    for number, step in enumerate(facts.steps):
-        if not step.switched_off:
-            continue
-        at = Moment(number, step.pass_place, step.unmeasured_norms or step.switched_off)
-        if any(each.in_train_mode and each.optimizer == step.optimizer for each in facts.steps[:number]):
+    in_train_mode, first = set(), None
+    for number, part, mode in ((n, *pair) for n, step in enumerate(facts.steps) for pair in step.modes.items()):
+        at = Moment(number, mode.place, mode.unmeasured_norms or mode.switched_off)
+        if not mode.is_eval:
+            in_train_mode.add(part)
+        elif mode.switched_off and part in in_train_mode:
             return Sign("The model trained in train mode, and from this step on it trains in eval mode.", at)
-        if step.unmeasured_norms:
+        elif mode.unmeasured_norms:
             return Sign("The model trains in eval mode, so its batch norm has no statistics to go by.", at)
-        return Sign("The model trains in eval mode, so dropout is off and batch norm is fixed.", at, is_certain=False)
-    return None
+        elif mode.switched_off and not first:
+            first = Sign("The model trains in eval mode, so dropout is off and batch norm is fixed.", at, False)
+    return first
 
 
 @symptom("evaluation_in_train_mode", "Call model.eval() before evaluating.")

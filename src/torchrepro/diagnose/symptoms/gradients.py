@@ -35,8 +35,9 @@ def no_gradient(facts: Facts) -> Sign | None:
     trained, cut_off = {owner(name) for name, each in facts.weights.items() if each.has_gradient}, set(map(owner, idle))
     layers = [(name, each) for name, each in facts.layers.items() if name in trained | cut_off]
     for position, ((last, before), (name, after)) in enumerate(itertools.pairwise(layers), start=1):
-        if last in cut_off and name in trained and after.has_cut_input and _may_feed(before, after):
-            run = {each for each, _ in itertools.takewhile(lambda pair: pair[0] in cut_off, layers[position - 1 :: -1])}
+        run = {each for each, _ in itertools.takewhile(lambda pair: pair[0] in cut_off, layers[position - 1 :: -1])}
+        is_start = next(iter(facts.layers)) in run
+        if run and name in trained and after.has_cut_input and (is_start or _may_feed(before, after)):
             at = Moment(after.first.step, after.first.place, [each for each in idle if owner(each) in run])
             if not before.ran_with_grad:
                 return Sign(f"{last} is in the optimizer, but runs under no_grad and never trains.", at, False)

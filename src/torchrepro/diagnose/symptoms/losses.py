@@ -34,6 +34,12 @@ def all_labels_ignored(facts: Facts) -> Sign | None:
     return None
 
 
+@symptom("labels_shifted_twice", "Pass the input ids themselves as labels.")
+def labels_shifted_twice(facts: Facts) -> Sign | None:
+    text = "The labels are already the next tokens, and the model shifts them again. It learns to skip a token."
+    return Sign(text, facts.labels_shifted_twice) if facts.labels_shifted_twice else None
+
+
 @symptom("activation_before_loss", "Give the loss what it expects, and leave the last activation to it.")
 def activation_before_loss(facts: Facts) -> Sign | None:
     return next((Sign(text, loss.first) for loss in facts.losses if (text := _wrong_input(loss))), None)

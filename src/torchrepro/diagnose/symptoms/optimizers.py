@@ -48,9 +48,11 @@ def not_in_optimizer(facts: Facts) -> Sign | None:
         min((order.get(owner(name), -1) for name in held), default=0),
     )
     later = [name for name in names if facts.weights[name].model in models and order.get(owner(name), -1) >= start]
-    is_small = sum(facts.weights[name].size for name in names) <= sum(each.size for each in held.values())
+    size, trained = sum(facts.weights[name].size for name in names), sum(each.size for each in held.values())
+    # Whoever has frozen most of a model by its flags would have frozen these too.
+    frozen = sum(each.size for each in parameters(facts).values() if each.model in models and not each.was_trainable)
     text = "These weights are trainable and get gradients, but no optimizer has them."
-    return Sign(text, _at_optimizer(facts, names), is_certain=bool(later) and is_small)
+    return Sign(text, _at_optimizer(facts, names), bool(later) and size <= max(2 * trained, frozen))
 
 
 @symptom("optimizer_not_stepped", "Call optimizer.step() after backward().", ("not_finite",))
@@ -71,14 +73,19 @@ def optimizer_not_stepped(facts: Facts) -> Sign | None:
 
 @symptom("optimizer_rebuilt", "Build the optimizer once, before the loop.")
 def optimizer_rebuilt(facts: Facts) -> Sign | None:
+    """To start afresh in each round, as federated learning does, may be meant."""
     steps = Counter(step.optimizer for step in facts.steps)
-    once = [facts.optimizers[number] for number, count in steps.items() if count == 1]
-    forgetful = Counter(
-        (each.built.place, *each.names) for each in once if each.has_momentum and not each.started_with_state
-    )
-    for (place, *names), count in forgetful.most_common(1):
+    fresh = {
+        number: (each.built.place, *each.names)
+        for number, each in enumerate(facts.optimizers)
+        if each.has_momentum and not each.started_with_state
+    }
+    for key, count in Counter(fresh.values()).most_common(1):
         if count >= _FEWEST_REBUILDS:
-            return Sign("A new optimizer is built for every step, so its momentum is lost.", Moment(1, place, names))
+            numbers = [number for number, each in fresh.items() if each == key]
+            at = Moment(facts.optimizers[numbers[1]].built.step, key[0], list(key[1:]))
+            text = f"A new optimizer is built {count} times for the same weights, and each loses the momentum."
+            return Sign(text, at, is_certain=all(steps[number] == 1 for number in numbers))
     return None
 
 
@@ -98,6 +105,15 @@ def frozen_weight_moves(facts: Facts) -> Sign | None:
     for number, step in enumerate(facts.steps):
         if names := [name for name in step.frozen_moved if name in parameters(facts)]:
             text = "These weights are frozen, but still have a .grad, and the step moves them."
+            return Sign(text, Moment(number, step.place, names))
+    return None
+
+
+@symptom("frozen_weight_shares_memory", "Copy with clone() or copy.deepcopy(), and not by assigning .data.")
+def frozen_weight_shares_memory(facts: Facts) -> Sign | None:
+    for number, step in enumerate(facts.steps):
+        if names := [name for name in step.frozen_aliases if name in parameters(facts)]:
+            text = "These weights are frozen, but share their memory with weights that train, and move with them."
             return Sign(text, Moment(number, step.place, names))
     return None
 
