@@ -31,27 +31,30 @@ class GradientFlow:
         self._added_to: set[int] = set()
         """Those of them that have since been through another backward pass."""
         self._cleared: list[Moment] = []
-        self._is_for_weights_alone = self._is_rescaled = False
+        self._set_by_hand: set[int] = set()
+        self._is_for_weights_alone = False
         self.scale = 1.0
         """What a GradScaler has multiplied the gradients by."""
 
     def _held(self) -> list[Any]:
         return [weight for optimizer in self._models.optimizers for weight in weights_of(optimizer)]
 
-    def _look(self) -> tuple[set[int], set[int]]:
-        """Note what was cleared since the last look. Return that, and what was changed in any way."""
-        norms = {id(weight): gradient_norm(weight) for weight in self._held()}
-        changed = {key for key, norm in norms.items() if norm != self._norms.get(key)}
-        cleared = {key for key in changed if not norms[key]}
+    def _read_norms(self) -> dict[int, float | None]:
+        return {id(weight): gradient_norm(weight) for weight in self._held()}
+
+    def look(self) -> None:
+        """Note what the loop itself has done to the gradients since we last saw them."""
+        norms = self._read_norms()
+        left = {key for key, norm in norms.items() if norm}
+        self._set_by_hand = (self._set_by_hand | {key for key in left if norms[key] != self._norms.get(key)}) & left
         self._norms = norms
-        self.unapplied -= cleared
-        self._cleared += [at for keys, at in self._waiting if keys <= cleared]
-        self._waiting = [(keys - cleared, at) for keys, at in self._waiting if not keys <= cleared]
-        return cleared, changed
+        self.unapplied &= left
+        self._applied &= left - self._set_by_hand
+        self._cleared += [at for keys, at in self._waiting if not keys & left]
+        self._waiting = [(keys & left, at) for keys, at in self._waiting if keys & left]
 
     def before_backward(self, roots: list[Any], *, weights_have_moved: bool) -> None:
-        _, changed = self._look()
-        self._applied -= changed
+        self.look()
         self._added_to = set(self._applied)
         if weights_have_moved:  # Something has used the gradients, as SAM does.
             self._cleared = []
@@ -64,16 +67,16 @@ class GradientFlow:
         """`known` has the norms that were already taken."""
         norms = {id(each): known[id(each)] if id(each) in known else gradient_norm(each) for each in self._held()}
         grown = {key for key, norm in norms.items() if norm and norm != self._norms.get(key)}
-        self._norms, self.scale, self._is_rescaled = norms, scale, False
+        self._norms, self.scale = norms, scale
         self.unapplied |= grown
         if grown and self._is_for_weights_alone:
             self._waiting.append((grown, now(self._facts)))
 
     def note_unscaling(self) -> None:
-        self.scale, self._is_rescaled = 1.0, True
+        self.scale, self._norms = 1.0, self._read_norms()
 
     def note_clipping(self, limit: float, norm: Any) -> None:
-        self._is_rescaled = True
+        self._norms = self._read_norms()
         if not math.isfinite(limit):  # A way to read the norm.
             return
         at = now(self._facts)
@@ -87,13 +90,12 @@ class GradientFlow:
 
     def before_update(self, optimizer: Any) -> tuple[set[int], set[int]]:
         """The gradients that still hold what an earlier step applied, and those that the loop has set itself."""
-        cleared, changed = self._look()
+        self.look()
         own = set(map(id, weights_of(optimizer)))
+        set_by_hand, self._set_by_hand = self._set_by_hand & own, self._set_by_hand - own
         # Where the loop has put other gradients in their place, it may have made those from the ones that it cleared.
-        set_by_hand = set() if self._is_rescaled else (changed - cleared) & own
         if self._cleared and not set_by_hand:
             self._facts.discarded.append(self._cleared[0])
-        self._applied -= cleared | set_by_hand
         uncleared = self._added_to & self._applied & own
         self._cleared, self._waiting = [], [(keys, at) for keys, at in self._waiting if not keys & own]
         self.unapplied -= own

@@ -111,12 +111,15 @@ class Hooks(StepHooks[Notes]):
         yield args, kwargs
 
     def clip(self, args: Any, kwargs: Any, is_compiled: bool) -> Observation:
+        if is_compiled or self._is_paused or self._is_in_backward:
+            return
         limit = args[1] if len(args) > 1 else kwargs.get("max_norm", kwargs.get("clip_value"))
+        self.notes.gradients.look()
         norm = yield args, kwargs
-        if not is_compiled and self._notes:
-            self._notes.gradients.note_clipping(float(limit), norm)
+        self.notes.gradients.note_clipping(float(limit), norm)
 
     def unscale(self, args: Any, kwargs: Any, _: bool) -> Observation:
+        self.notes.gradients.look()
         yield args, kwargs
         self.notes.gradients.note_unscaling()
 

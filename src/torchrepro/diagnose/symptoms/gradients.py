@@ -22,7 +22,7 @@ def no_backward(facts: Facts) -> Sign | None:
 @symptom(
     "no_gradient",
     "Look for detach(), .data, .numpy() or torch.tensor() after it. If it should not train, freeze it.",
-    ("optimizer_has_stale_weights", "checkpoint_without_gradient"),
+    ("optimizer_has_stale_weights", "checkpoint_without_gradient", "unfrozen_after_forward"),
 )
 def no_gradient(facts: Facts) -> Sign | None:
     """A head that the loss leaves out is healthy. Here the values go on to the loss, and the graph does not."""

@@ -25,12 +25,17 @@ def state_dict_aliased(facts: Facts) -> Sign | None:
     return None
 
 
+def _bare(name: str) -> str:
+    return name.lower().replace("_", "")
+
+
 @symptom("adapter_target_unmatched", "Take the names from model.named_modules().")
 def adapter_target_unmatched(facts: Facts) -> Sign | None:
     """People list the targets of several architectures on purpose, so only a near miss counts."""
     if adapters := facts.adapters:
+        names = {_bare(name): name for name in adapters.unadapted_names}
         for target in adapters.unmatched_targets:
-            for near in difflib.get_close_matches(target, adapters.unadapted_names, 1, _MISSPELT):
+            for near in map(names.__getitem__, difflib.get_close_matches(_bare(target), names, 1, _MISSPELT)):
                 at = Moment(adapters.met.step, "", [near])
                 return Sign(f"The adapter's target {target} matches no layer, and {near} has no adapter.", at)
     return None
