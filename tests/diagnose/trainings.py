@@ -277,7 +277,7 @@ def momentum_encoder():
     follower = copy.deepcopy(model).requires_grad_(False)
 
     def follow():
-        for ours, theirs in zip(follower.parameters(), model.parameters()):
+        for ours, theirs in zip(follower.parameters(), model.parameters(), strict=True):
             ours.lerp_(theirs.detach(), 0.1)
 
     train(model, loss=lambda model: (model(noise(6, 4)) - follower(noise(6, 4))).square().mean(), before_step=follow)
@@ -520,7 +520,7 @@ def gradients_combined_by_hand():
             optimizer.zero_grad()
             loss_of(model).backward()
             tasks.append([weight.grad.clone() for weight in model.parameters()])
-        for weight, one, other in zip(model.parameters(), *tasks):
+        for weight, one, other in zip(model.parameters(), *tasks, strict=True):
             weight.grad = one + other
         nn.utils.clip_grad_norm_(model.parameters(), 1)
         optimizer.step()

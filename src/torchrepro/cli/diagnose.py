@@ -1,5 +1,6 @@
 """The command that finds a user's failure: in their log, in their words, or in a run of their training."""
 
+import shutil
 from pathlib import Path
 from typing import Annotated
 
@@ -61,8 +62,6 @@ def diagnose(
 
 def _is_command(words: list[str]) -> bool:
     """One word is a log or a question, unless it is a program or a script."""
-    import shutil
-
     first = words[0]
     return len(words) > 1 or bool(shutil.which(first)) or (first.endswith((".py", ".sh")) and " " not in first)
 

@@ -20,13 +20,15 @@ SymptomName = Literal[
 Circumstance = Literal[
     "adapters", "quantized", "buffers", "find_unused_parameters", "checkpointing", "trainable_weights",
     "float64_input", "inference_mode", "output_has_graph", "loss_has_graph", "autograd_grad", "second_forward",
-    "second_backward", "stepped",
+    "second_backward", "stepped", "ddp", "sharded",
 ]  # fmt: skip
 
 CIRCUMSTANCES: dict[Circumstance, tuple[str, str]] = {
     "adapters": ("the model has adapters", "the model has no adapters"),
     "quantized": ("the model is quantized", "the model is not quantized"),
     "buffers": ("the model has buffers", "the model has no buffers"),
+    "ddp": ("the model is wrapped in DDP", "the model is not wrapped in DDP"),
+    "sharded": ("the model is sharded", "the model is not sharded"),
     "find_unused_parameters": ("find_unused_parameters is on", "find_unused_parameters is off"),
     "checkpointing": ("checkpointing is on", "checkpointing is off"),
     "trainable_weights": ("the model has trainable weights", "no weight of the model is trainable"),

@@ -27,11 +27,18 @@ class RunCases:
     facts: Facts | None
     """Of the process that trained. There are none if it failed before it used torch."""
 
-    def for_symptom(self, symptom: SymptomName) -> list[Advice]:
-        matches = [Match(case) for case in self.cases if symptom in case.file.diagnose.findings]
-        matches = [match for match in matches if self._is_possible(match.case)]
-        matches.sort(key=lambda match: -len(self._agreeing(match.case)) - matching.fit(match.case, self.versions))
-        return advise(matches, self.versions).matches
+    def for_symptom(self, symptom: SymptomName, words: str) -> list[Advice]:
+        """Only those that happen on the user's versions. `words` are the finding's sentence and names."""
+        cases = [
+            case
+            for case in self.cases
+            if symptom in case.file.diagnose.findings
+            and any(word in words for word in case.file.diagnose.in_words or [""])
+            and self._is_possible(case)
+            and not matching.fit(case, self.versions)
+        ]
+        cases.sort(key=lambda case: (-len(self._agreeing(case)), not case.file.diagnose.in_words))
+        return advise(list(map(Match, cases)), self.versions).matches
 
     def for_error(self, outcome: Outcome, output: str) -> Diagnosis:
         """A case that the facts rule out stays only if they rule out every case with that message."""
@@ -53,7 +60,7 @@ class RunCases:
     def _is_possible(self, case: Case) -> bool:
         if self.facts is None:
             return True
-        needed = {each.name for each in matching.traceable(case) if not each.companion}
+        needed = {each.name for each in matching.traceable(case)}
         needed |= {"bitsandbytes"} & set(libraries_of([case.broken]))
         agrees = all(self._seen.get(name, holds) == holds for name, holds in case.file.diagnose.facts.items())
         return (

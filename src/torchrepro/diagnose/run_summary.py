@@ -99,7 +99,7 @@ def _finding(symptom: Symptom, sign: Sign, known: RunCases) -> Finding:
         line=line or None,
         code=code_at(sign.at.place) or None,
         advice=symptom.advice,
-        cases=known.for_symptom(symptom.name),
+        cases=known.for_symptom(symptom.name, " ".join([sign.text, *sign.at.names])),
     )
 
 

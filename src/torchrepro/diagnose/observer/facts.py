@@ -141,7 +141,8 @@ class Scheduler:
 class Clipping:
     first: Moment
     saw_gradients: bool = False
-    """Some call had gradients before it that a step had yet to apply."""
+    was_in_time: bool = False
+    """Some call came between a backward pass and the step that applied it."""
     scale: float = 1
     """What the gradients were still multiplied by, if the limit is below that."""
 

@@ -85,7 +85,8 @@ class GradientFlow:
             clipping = Clipping(at)
             self._facts.clippings.append(clipping)
         is_empty = plain(norm) is not None and float(plain(norm).sum()) == 0
-        clipping.saw_gradients |= not is_empty and bool(self.unapplied or not self._facts.optimizers)
+        clipping.saw_gradients |= not is_empty
+        clipping.was_in_time |= bool(self.unapplied or not self._facts.optimizers)
         clipping.scale = max(clipping.scale, self.scale if limit < self.scale else 1)
 
     def before_update(self, optimizer: Any) -> tuple[set[int], set[int]]:

@@ -80,6 +80,8 @@ class ModelStructure:
             adapters=any(kind.__module__.startswith("peft.") for kind in map(type, modules)),
             quantized=any(kind.__module__.startswith("bitsandbytes.") for kind in map(type, modules)),
             buffers=any(next(module.buffers(recurse=False), None) is not None for module in modules),
+            ddp=bool(ddps),
+            sharded=bool(wrappers - {"DDP"}),
             find_unused_parameters=any(ddp.find_unused_parameters for ddp in ddps),
         )
         flagged = (module for module in modules if vars(module).get("requires_grad") is False)

@@ -20,7 +20,7 @@ def training_in_eval_mode(facts: Facts) -> Sign | None:
         elif mode.unmeasured_norms:
             return Sign("The model trains in eval mode, so its batch norm has no statistics to go by.", at)
         elif mode.switched_off and not first:
-            first = Sign("The model trains in eval mode, so dropout is off and batch norm is fixed.", at, False)
+            first = Sign("The model trains in eval mode, so any dropout is off and any batch norm is fixed.", at, False)
     return first
 
 

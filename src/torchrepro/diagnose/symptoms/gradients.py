@@ -132,8 +132,11 @@ def gradients_discarded(facts: Facts) -> Sign | None:
 )
 def clipping_sees_nothing(facts: Facts) -> Sign | None:
     if facts.backward_passes and any(each.has_nonzero_gradient for each in parameters(facts).values()):
-        for clipping in (each for each in facts.clippings if not each.saw_gradients):
-            return Sign("This call never clips a gradient that a step goes on to apply.", clipping.first)
+        for clipping in facts.clippings:
+            if not clipping.was_in_time:
+                return Sign("This call never comes between backward() and step(), so it has no effect.", clipping.first)
+            if not clipping.saw_gradients:
+                return Sign("This call gets no gradient to clip, as from a generator that is used up.", clipping.first)
     return None
 
 

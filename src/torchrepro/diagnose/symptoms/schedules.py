@@ -75,8 +75,8 @@ def schedule_ends_early(facts: Facts) -> Sign | None:
         spent = list(itertools.takewhile(lambda pair: pair[1].rate < _SPENT * highest, reversed(steps)))  # noqa: B023
         is_zero = sum(step.rate == 0 for _, step in spent) >= 2
         if is_zero or len(spent) >= max(2, _SHARE_OF_STEPS * len(steps)):
-            text = f"The learning rate falls from {highest:g} to {spent[0][1].rate:.2g}, and the training goes on."
-            return Sign(text, Moment(spent[-1][0], place))
+            text = f"{schedulers[-1].kind} takes the learning rate from {highest:g} to {spent[0][1].rate:.2g}"
+            return Sign(f"{text}, and the training goes on.", Moment(spent[-1][0], place))
         for each in (each for each in schedulers if each.half_period and each.steps > each.half_period + 2):
             text = f"{each.kind} ends after {each.half_period} of its steps, and the learning rate then rises again."
             lowest = min(steps, key=lambda pair: pair[1].rate)[0]
