@@ -27,6 +27,7 @@ jobs:
             option: changes
           - session: upgrades
             option: rounding
+          - session: runs
           - session: matrix
             option: --env=own
     runs-on: ubuntu-latest

@@ -14,11 +14,12 @@ from torchrepro.matrix.plan import Plan
 
 PAGES = [BUILT_IN / "README.md", *sorted((BUILT_IN / "docs").glob("*.md"))]
 TEXT = "\n".join(path.read_text() for path in [*PAGES, *(BUILT_IN / "src/torchrepro/cli").glob("*.py")])
-SHOWN = sorted(set(re.findall(r"(?m)^(?: {4,}(?:- run: )?|\$ )torchrepro ([a-z].*?)(?:\s+#.*)?$", TEXT)))
+SHOWN = re.findall(r"(?m)^(?: {4,}(?:- run: )?|\$ )torchrepro ([a-z].*?)(?:\s+#.*)?$", TEXT)
+SHOWN = sorted({*SHOWN, *re.findall(r"\| `torchrepro ([a-z][^`]*)`", PAGES[0].read_text())})
 TRANSCRIPTS = [
     pytest.param(block, id=block[2:50], marks=[pytest.mark.torch] * ("$ torchrepro matrix" in block))
     for block in re.findall(r"(?s)```console\n(.*?)```", TEXT)
-    if not re.search(r"\$ torchrepro (run|laws|bisect|compare)", block)  # Those need 6 GB.
+    if not re.search(r"\$ torchrepro (run|laws|bisect|compare|diagnose --env)", block)  # Those need 6 GB.
 ]
 COMMANDS = get_command(app).commands
 
@@ -44,6 +45,15 @@ def test_the_output_that_is_shown_is_what_the_commands_print(scratch, transcript
     done = subprocess.run(["bash", "-c", script], cwd=scratch.root, env=variables, capture_output=True, text=True)
     shown = ("(?s:.*?)" if line == "..." else re.escape(f"{line}\n") for line in lines if not line.startswith("$ "))
     assert re.fullmatch("".join(shown), done.stdout), done.stdout + done.stderr
+
+
+@pytest.mark.torch
+@pytest.mark.thorough
+def test_the_example_of_a_watched_run_is_real(scratch):
+    page = (BUILT_IN / "docs/watching.md").read_text()
+    (scratch.root / "train.py").write_text(re.search(r"(?s)```python\n(.*?)```", page)[1])
+    scratch.use_real_cache()
+    test_the_output_that_is_shown_is_what_the_commands_print(scratch, re.search(r"(?s)```console\n(.*?)```", page)[1])
 
 
 def test_the_reference_says_which_commands_take_each_option():
