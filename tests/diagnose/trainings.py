@@ -719,7 +719,7 @@ def linear_decay_too_short(fixed):
     train(model, optimizer, scheduler=lr_scheduler.LambdaLR(optimizer, lambda n: max(0, 1 - n / (6 if fixed else 3))))
 
 
-@mistake("schedule_ends_early", step=3, line="CosineAnnealingLR")
+@mistake("schedule_ends_early", step=3, line="CosineAnnealingLR", is_certain=False)
 def cosine_too_short(fixed):
     model = Net()
     optimizer = sgd(model)

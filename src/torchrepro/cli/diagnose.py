@@ -1,5 +1,6 @@
 """The command that finds a user's failure: in their log, in their words, or in a run of their training."""
 
+import re
 import shutil
 from pathlib import Path
 from typing import Annotated
@@ -62,8 +63,8 @@ def diagnose(
 
 def _is_command(words: list[str]) -> bool:
     """One word is a log or a question, unless it is a program or a script."""
-    first = words[0]
-    return len(words) > 1 or bool(shutil.which(first)) or (first.endswith((".py", ".sh")) and " " not in first)
+    is_script = re.fullmatch(r"((python[\d.]*|bash|sh) +)?\S+\.(py|sh)( +-.*)?", words[0])
+    return len(words) > 1 or bool(is_script or shutil.which(words[0]))
 
 
 def _from_log(log: str, python: str | None, freeze: Path | None, json: str | None, corpus: Path | None) -> Exit:

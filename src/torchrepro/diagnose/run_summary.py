@@ -113,6 +113,8 @@ def _unused_topics(facts: Facts) -> set[str]:
 def _remarks(facts: Facts, reported: set[str]) -> Iterator[str]:
     for wrapper in set(FLATTENING) & set(facts.wrappers):
         yield f"{wrapper} keeps the weights and gradients outside the model, so those were not checked."
+    if facts.is_compiled:
+        yield "The layers and losses inside compiled code were not seen."
     idle = [name for name in without_gradient(facts) if facts.weights[name].is_held and name not in reported]
     if idle and facts.steps and not reported:
         yield f"These got no gradient, as an unused head or an expert with no token would not: {first_few(idle)}."

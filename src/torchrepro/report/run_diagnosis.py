@@ -73,6 +73,8 @@ def _verdict(summary: RunSummary) -> str:
 
 
 def _failure(summary: RunSummary) -> str:
+    if summary.message.startswith("SystemExit: "):
+        return f"It exits with {shortened(summary.message.removeprefix('SystemExit: '), 500)}."
     return f"It {summary.outcome} {shortened(summary.message, 500)}".strip()
 
 

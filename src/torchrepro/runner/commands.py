@@ -136,6 +136,10 @@ def _require_program(program: str, path: str | None) -> None:
     if not shutil.which(program, path=path):
         cause = "is not executable" if os.path.isfile(program) and "/" in program else "was not found"
         hint = f" Write: -- python {program}" * program.endswith(".py")
+        if " " in program:
+            hint = " Write the command without quotes around the whole of it."
+        elif re.match(r"\w+=", program):
+            hint = f" To set a variable, write: -- env {program} ..."
         raise BadInput(f"The command {program!r} {cause}.{hint}")
 
 

@@ -51,7 +51,7 @@ class ForwardPass:
 
     def take_modes(self, module: Any, models: Models, old: dict[str, Any]) -> list[Any]:
         """Switch modules to the old run's mode, and return those that were switched."""
-        modules = [(models.name_of(each), each) for each in unwrapped(module).modules()]
+        modules = [(models.name_of(each), each) for each in torch.nn.Module.modules(unwrapped(module))]
         named = {name: each for name, each in modules if name is not None and depends_on_mode(each)}
         self.notes["modules"] = {name: each.training for name, each in named.items()}
         switched = [

@@ -50,7 +50,7 @@ class Hooks(StepHooks[Notes]):
         if not (is_training or self._models.optimizers) or self._is_elsewhere(args, kwargs):
             return
         if name is None:
-            if next(module.parameters(), None) is None:
+            if next(torch.nn.Module.parameters(module), None) is None:
                 return
             self._models.find(module)
             self.notes.meet_weights()

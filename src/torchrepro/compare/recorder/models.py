@@ -72,7 +72,7 @@ class Models:
 
     def add_root(self, root: Any, prefix: str | None = None) -> None:
         """One that wraps a known model takes its place."""
-        inside = {id(module) for module in root.modules()}
+        inside = {id(module) for module in torch.nn.Module.modules(root)}
         prefix = next((prefix for prefix, known in self._roots.items() if id(known()) in inside), prefix)
         if prefix is None:
             kind = type(unwrapped(root)).__name__
@@ -112,7 +112,7 @@ def _top(module: Any, parents: dict[int, list[Any]]) -> Any:
             if id(parent) not in seen and not isinstance(parent, torch.fx.GraphModule):
                 seen.add(id(parent))
                 queue.append(parent)
-    return max(queue, key=lambda each: sum(1 for _ in each.modules()))
+    return max(queue, key=lambda each: sum(1 for _ in torch.nn.Module.modules(each)))
 
 
 def _walk(module: Any, name: str, seen: set[int]) -> Iterator[tuple[str, Any]]:

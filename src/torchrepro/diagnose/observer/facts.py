@@ -45,6 +45,9 @@ class Layer:
     output_shape: list[int]
     has_cut_input: bool
     """Its first input is outside the graph, and is neither data nor an earlier layer's input."""
+    follows_the_last: bool
+    """That input has the values which the layer before it gave."""
+    is_in_train_mode: bool
     is_sequence_first: bool
     is_flagged_frozen: bool
     """It, or a module around it, has the attribute `requires_grad = False`."""
@@ -115,7 +118,7 @@ class Step:
     update: list[float] = field(default_factory=list)
     """A summary of the update of the models' weights."""
     batch: int | None = None
-    """A checksum of the data that the models got."""
+    """A checksum of the data that the models and the loss functions got."""
     uncleared: list[str] = field(default_factory=list)
     """Weights whose gradient still holds one that an earlier step applied."""
     frozen_moved: list[str] = field(default_factory=list)
@@ -123,6 +126,9 @@ class Step:
     """Frozen weights that share their memory with one that it moved."""
     modes: dict[str, Mode] = field(default_factory=dict)
     pass_place: str = ""
+    backward_place: str = ""
+    weights: int = 0
+    """A checksum of the models' weights after it."""
 
 
 @dataclass
@@ -140,9 +146,10 @@ class Scheduler:
 @dataclass
 class Clipping:
     first: Moment
-    saw_gradients: bool = False
-    was_in_time: bool = False
-    """Some call came between a backward pass and the step that applied it."""
+    calls_in_time: int = 0
+    """While gradients were waiting for their step."""
+    empty_calls: int = 0
+    """Those of them that got none."""
     scale: float = 1
     """What the gradients were still multiplied by, if the limit is below that."""
 
@@ -196,6 +203,7 @@ class NotFinite:
     at: Moment
     where: str
     """input, output, loss, gradient or update."""
+    has_reached_weights: bool = False
 
 
 @dataclass
@@ -208,6 +216,7 @@ class Facts:
     is_stopped: bool = False
     has_ended: bool = False
     """By itself, and with no error. The host fills this in."""
+    is_compiled: bool = False
     is_sharded: bool = False
     """Some weight is a DTensor."""
     libraries: list[str] = field(default_factory=list)
@@ -222,6 +231,9 @@ class Facts:
     """Modules that a model keeps in a plain container."""
     adapters: Adapters | None = None
     loads: list[Load] = field(default_factory=list)
+    """Only those that may have been futile."""
+    loaded_states: list[str] = field(default_factory=list)
+    """The first key of each state that some model took."""
 
     passes: int = 0
     layers: dict[str, Layer] = field(default_factory=dict)

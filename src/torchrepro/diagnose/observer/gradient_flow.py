@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import torch
-
 from ...compare.recorder.models import Models, weights_of
 from ...compare.recorder.summaries import plain
 from .facts import Clipping, Facts, Moment
@@ -53,15 +51,13 @@ class GradientFlow:
         self._cleared += [at for keys, at in self._waiting if not keys & left]
         self._waiting = [(keys & left, at) for keys, at in self._waiting if keys & left]
 
-    def before_backward(self, roots: list[Any], *, weights_have_moved: bool) -> None:
+    def before_backward(self, roots: list[Any], weights: dict[str, Any], *, weights_have_moved: bool) -> None:
         self.look()
         self._added_to = set(self._applied)
         if weights_have_moved:  # Something has used the gradients, as SAM does.
             self._cleared = []
         # An attack on the inputs makes gradients that are meant to be thrown away.
-        held = set(map(id, self._held()))
-        leaves = leaves_of(roots)
-        self._is_for_weights_alone = all(isinstance(each, torch.nn.Parameter) or id(each) in held for each in leaves)
+        self._is_for_weights_alone = set(map(id, leaves_of(roots))) <= set(map(id, [*self._held(), *weights.values()]))
 
     def after_backward(self, known: dict[int, float | None], scale: float) -> None:
         """`known` has the norms that were already taken."""
@@ -85,8 +81,9 @@ class GradientFlow:
             clipping = Clipping(at)
             self._facts.clippings.append(clipping)
         is_empty = plain(norm) is not None and float(plain(norm).sum()) == 0
-        clipping.saw_gradients |= not is_empty
-        clipping.was_in_time |= bool(self.unapplied or not self._facts.optimizers)
+        if self.unapplied or self._set_by_hand or not self._facts.optimizers:
+            clipping.calls_in_time += 1
+            clipping.empty_calls += is_empty
         clipping.scale = max(clipping.scale, self.scale if limit < self.scale else 1)
 
     def before_update(self, optimizer: Any) -> tuple[set[int], set[int]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import threading
 from functools import partial
 from typing import Any
 
@@ -53,6 +54,26 @@ class Hooks(StepHooks[Notes]):
     _passes_saved = (0, 0)
     """After how many backward passes, and how many."""
 
+    def forget(self) -> None:
+        super().forget()
+        self._thread: int | None = None
+        self._has_trained = False
+
+    def wrap(self, owner: Any, name: str, observer: Any, *, is_traced: bool = False) -> None:
+        def in_one_thread(args: Any, kwargs: Any, is_compiled: bool) -> Observation:
+            if name in ("__init__", "__setstate__") or self._is_watched_thread(is_training=name == "backward"):
+                yield from observer(args, kwargs, is_compiled)
+
+        super().wrap(owner, name, in_one_thread, is_traced=is_traced)
+
+    def _is_watched_thread(self, *, is_training: bool) -> bool:
+        """The first to run a backward pass, and until then the first of all. On a GPU, autograd has threads too."""
+        if self._thread is None or (is_training and not self._has_trained):
+            self._thread = threading.get_ident()
+        self._has_trained |= is_training
+        is_autograds = self._is_in_backward and type(threading.current_thread()).__name__ == "_DummyThread"
+        return self._thread == threading.get_ident() or is_autograds
+
     def save_last(self) -> None:
         if self._notes and not self._has_failed:
             self._notes.save()
@@ -65,9 +86,9 @@ class Hooks(StepHooks[Notes]):
             if self._notes and not self._is_elsewhere(args, kwargs):
                 yield from self._layer_call(module, args, kwargs)
             return
-        if next(module.parameters(), None) is None or self._is_elsewhere(args, kwargs):
+        if next(torch.nn.Module.parameters(module), None) is None or self._is_elsewhere(args, kwargs):
             return
-        notes, name = self.notes, self.notes.structure.name_of(module)
+        notes, name = self.notes, self.notes.structure.name_of(module, is_inner=False)
         notes.structure.meet(module)
         notes.passes.begin(module, inputs)
         notes.layers.begin_pass(name or "", inputs)
@@ -89,7 +110,7 @@ class Hooks(StepHooks[Notes]):
 
     def _layer_call(self, module: Any, args: Any, kwargs: Any) -> Any:
         is_layer = has_parameters(module)
-        name = self.notes.structure.name_of(module) if is_layer else self._models.name_of(module)
+        name = self.notes.structure.name_of(module, is_inner=True) if is_layer else self._models.name_of(module)
         output = yield args, kwargs
         if name is not None and is_layer:
             inputs = (args[1:], kwargs)
@@ -102,6 +123,7 @@ class Hooks(StepHooks[Notes]):
         if is_compiled or self._is_paused or not torch.is_grad_enabled() or self._is_elsewhere(args, kwargs):
             return
         result = yield args, kwargs
+        self.notes.passes.note_data((args, kwargs))
         if self.notes.losses.note_call(function, args, kwargs, result):
             self.notes.save()
 
@@ -154,6 +176,7 @@ class Hooks(StepHooks[Notes]):
         if not hasattr(state, "get"):  # torch will refuse it.
             return
         was_aliased = bool(self.notes.facts.steps) and is_called_by_user() and is_live_state(model, state)
+        was_aliased = was_aliased and self.notes.has_trained(model)
         result = yield args, kwargs
         if self.notes.state_dicts.note_load(model, state, result, was_aliased=was_aliased):
             self.notes.save()

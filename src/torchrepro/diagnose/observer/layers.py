@@ -7,11 +7,11 @@ from typing import Any
 
 import torch
 
-from ...compare.recorder.summaries import plain, tensors_in
+from ...compare.recorder.summaries import tensors_in
 from .facts import Facts, Layer, Moment, NotFinite
 from .model_structure import ModelStructure
 from .places import is_called_from, now
-from .tensors import first_float, highest
+from .tensors import dense, first_float, highest, resembles
 
 _MOST_OUTPUTS = 20_000
 """Between two backward passes."""
@@ -31,12 +31,13 @@ class Layers:
         self._facts, self._structure = facts, structure
         self._known_inputs: set[int] = set()
         """The addresses of the data, and of what layers have been given, since the last backward pass."""
+        self._last_output: Any = None
         self._values: list[tuple[str, str, Any]] = []
 
     def begin_pass(self, name: str, inputs: Any) -> None:
-        data = [each for _, each in tensors_in(inputs) if plain(each) is not None]
+        data = [each for _, each in tensors_in(inputs) if dense(each) is not None]
         if not self._known_inputs:
-            self._known_inputs.update(plain(each).data_ptr() for each in data)
+            self._known_inputs.update(dense(each).data_ptr() for each in data)
         for tensor in [each for each in data if each.is_floating_point()][:8]:
             self.note_value("input", name, tensor)
 
@@ -46,7 +47,7 @@ class Layers:
 
     def note_call(self, name: str, module: Any, inputs: Any, output: Any, *, is_in_backward: bool) -> None:
         """Of a module with parameters of its own, once it has returned."""
-        given = next((each for _, each in tensors_in(inputs) if plain(each) is not None), None)
+        given = next((each for _, each in tensors_in(inputs) if dense(each) is not None), None)
         result = first_float(output)
         layer = self._facts.layers.get(name)
         if layer is None or (torch.is_grad_enabled() and not layer.ran_with_grad and not is_in_backward):
@@ -54,7 +55,8 @@ class Layers:
             layer.statistics_updated = earlier.statistics_updated if earlier else None
             self._facts.layers[name] = layer
         if given is not None and len(self._known_inputs) < _MOST_OUTPUTS:
-            self._known_inputs.add(plain(given).data_ptr())
+            self._known_inputs.add(dense(given).data_ptr())
+        self._last_output = None if self._facts.backward_passes else dense(result)
         layer.ran_with_grad |= torch.is_grad_enabled()
         layer.ran_trainable |= any(each is not None and each.requires_grad for each in module._parameters.values())
         layer.ran_in_backward |= is_in_backward
@@ -69,13 +71,17 @@ class Layers:
     def _new_layer(self, name: str, module: Any, given: Any, result: Any) -> Layer:
         if not self._facts.circumstances.get("checkpointing"):
             self._facts.circumstances["checkpointing"] = is_called_from("utils/checkpoint.py")
-        is_outside = given is not None and not given.requires_grad
+        is_cut = given is not None and not given.requires_grad and dense(given).data_ptr() not in self._known_inputs
+        is_trainable = any(each is not None and each.requires_grad for each in module._parameters.values())
+        can_compare = is_cut and is_trainable and given.is_floating_point() and self._last_output is not None
         return Layer(
             now(self._facts, name),
             type(module).__name__,
             [] if given is None else list(given.shape),
             [] if result is None else list(result.shape),
-            has_cut_input=is_outside and plain(given).data_ptr() not in self._known_inputs,
+            has_cut_input=is_cut,
+            follows_the_last=can_compare and resembles(dense(given), self._last_output),
+            is_in_train_mode=module.training,
             is_sequence_first=vars(module).get("batch_first") is False,
             is_flagged_frozen=name in self._structure.flagged_frozen,
         )
@@ -90,5 +96,6 @@ class Layers:
             self._facts.not_finite = NotFinite(Moment(at.step, (layer.first if layer else at).place, at.names), where)
 
     def end_passes(self) -> None:
+        self._last_output = None
         self._values.clear()
         self._known_inputs.clear()

@@ -15,10 +15,9 @@ from typing import Any, Iterator
 import torch
 from torch.utils.data import DistributedSampler
 
-from ...compare.recorder.summaries import plain
 from .facts import Epoch, Facts, Worker
 from .places import is_users, now
-from .tensors import checksum
+from .tensors import checksum, dense
 
 _MOST_EPOCHS, _MOST_SAMPLES = 64, 256
 _DEPTH = 4
@@ -115,8 +114,8 @@ def note_samples(worker: Worker, samples: list[Any]) -> bool:
 
 
 def _sample_checksum(value: Any) -> int | None:
-    if plain(value) is not None:
-        return checksum(plain(value))
+    if dense(value) is not None:
+        return checksum(dense(value))
     if isinstance(value, (Mapping, list, tuple)):
         parts = list(map(_sample_checksum, value.values() if isinstance(value, Mapping) else value))
         return None if None in parts else zlib.crc32(repr(parts).encode())

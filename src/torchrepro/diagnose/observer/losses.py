@@ -7,9 +7,9 @@ from typing import Any, Iterator
 
 import torch
 
-from ...compare.recorder.summaries import plain
 from .facts import Facts, Loss
 from .places import now
+from .tensors import dense
 
 _ROWS_SEEN = 64
 _FEWEST_LABELS = 4
@@ -25,7 +25,7 @@ class Losses:
 
     def begin_pass(self, keywords: dict[str, Any]) -> None:
         """Keep a language model's first row of labels, if the caller has already shifted it."""
-        ids, labels = plain(keywords.get("input_ids")), plain(keywords.get("labels"))
+        ids, labels = dense(keywords.get("input_ids")), dense(keywords.get("labels"))
         self._shifted_labels = None
         if ids is not None and labels is not None and ids.dim() == 2 and ids.shape == labels.shape and len(ids):
             ids, labels = ids[0].cpu(), labels[0].cpu()
@@ -39,8 +39,8 @@ class Losses:
         bound = inspect.signature(function).bind(*args, **kwargs)
         bound.apply_defaults()
         given = bound.arguments
-        source, values, target = given.get("input"), plain(given.get("input")), plain(given.get("target"))
-        if values is None or target is None or not values.numel() or plain(result) is None:
+        source, values, target = given.get("input"), dense(given.get("input")), dense(given.get("target"))
+        if values is None or target is None or not values.numel() or dense(result) is None:
             return False
         self._facts.circumstances["loss_has_graph"] = result.requires_grad
         name, at = function.__name__, now(self._facts)
@@ -57,7 +57,7 @@ class Losses:
             loss.given_probabilities += _made_by(source) == "Sigmoid"
         if name in ("cross_entropy", "nll_loss", "kl_div"):
             rows = values[:_ROWS_SEEN].float()
-            loss.given_probabilities += _are_probabilities(rows)
+            loss.given_probabilities += _made_by(source) == "Softmax" or _are_probabilities(rows)
             loss.given_positive_values += bool((rows > 1e-3).any())
             if "ignore_index" in given and bool((target == given["ignore_index"]).all()):
                 loss.without_labels += 1
@@ -101,12 +101,21 @@ def _shape(node: Any) -> list[int]:
 def _has_outer_difference(root: Any) -> bool:
     """The mean or the sum of a squared or absolute difference, whose one side is constant."""
     for total in (each for each in _near(root, _DEPTH_OF_LOSS) if _kind(each) in ("Mean", "Sum") and not _shape(each)):
-        for distance in (each for each in _inputs(total) if _kind(each) in ("Pow", "Abs")):
-            for difference in (each for each in _inputs(distance) if _kind(each) == "Sub" and len(_inputs(each)) == 1):
-                shape, operand = _shape(difference), _shape(_inputs(difference)[0])
-                if len(shape) == 2 and shape[0] == shape[1] > 1 and operand in ([shape[0]], [shape[0], 1]):
-                    return True
+        for difference in _distances(total, _DEPTH_OF_LOSS):
+            shape, operand = _shape(difference), _shape(_inputs(difference)[0])
+            if len(shape) == 2 and shape[0] == shape[1] > 1 and operand in ([shape[0]], [shape[0], 1]):
+                return True
     return False
+
+
+def _distances(node: Any, depth: int) -> Iterator[Any]:
+    """The subtractions of a constant that reach this node squared or as absolute values, and perhaps scaled."""
+    for each in _inputs(node) if depth else ():
+        inputs = _inputs(each)
+        if _kind(each) in ("Pow", "Abs") or (_kind(each) == "Mul" and len(inputs) == 2 and inputs[0] is inputs[1]):
+            yield from (one for one in inputs if _kind(one) == "Sub" and len(_inputs(one)) == 1)
+        elif _kind(each) in ("Mul", "Div") and len(inputs) == 1:
+            yield from _distances(each, depth - 1)
 
 
 def _near(node: Any, depth: int) -> Iterator[Any]:

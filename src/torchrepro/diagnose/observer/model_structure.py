@@ -9,8 +9,10 @@ from typing import Any, Iterator
 import torch
 
 from ...compare.recorder.models import Models, all_modules
+from ...compare.recorder.summaries import sample
 from .facts import Adapters, Facts
 from .places import now, users_place
+from .tensors import checksum, dense
 
 _WRAPPERS = {"FullyShardedDataParallel": "FSDP", "FSDPModule": "FSDP2", "DeepSpeedEngine": "DeepSpeed"}
 _MOST_SEARCHES = 32
@@ -28,12 +30,16 @@ class ModelStructure:
         self.flagged_frozen: set[str | None] = set()
         """The modules that have the attribute `requires_grad = False`, and those inside them."""
 
-    def name_of(self, module: Any) -> str | None:
+    def name_of(self, module: Any, *, is_inner: bool) -> str | None:
         """Of a module with weights, which may be new to us."""
         if self._models.name_of(module) is None:
             self._models.weights()  # This names what was added to a known model.
             self._name_hidden()
-        if self._models.name_of(module) is None and not self._is_rebuilt(module) and self._searches < _MOST_SEARCHES:
+        if (
+            self._models.name_of(module) is None
+            and not self._is_rebuilt(module, is_inner)
+            and self._searches < _MOST_SEARCHES
+        ):
             self._searches += 1
             self._search(module)
         return self._models.name_of(module)
@@ -43,7 +49,11 @@ class ModelStructure:
         modules = all_modules()
         registered = {id(child) for each in modules for child in each._modules.values()}
         unregistered = ((each, held) for each in modules for _, held in _in_containers("", each))
-        holders = (each for each, held in unregistered if id(held) not in registered and module in held.modules())
+        holders = (
+            each
+            for each, held in unregistered
+            if id(held) not in registered and module in torch.nn.Module.modules(held)
+        )
         self._models.find(next(holders, module), modules)
         self._name_hidden()
 
@@ -53,16 +63,17 @@ class ModelStructure:
                 self._models.add_root(held, name)
                 self._facts.hidden.append(name)
 
-    def _is_rebuilt(self, module: Any) -> bool:
+    def _is_rebuilt(self, module: Any, is_inner: bool) -> bool:
         """A layer that `forward` makes is another object in every pass, and the earlier ones are gone."""
-        if module._modules or not any(weight.requires_grad for weight in module.parameters()):
+        if module._modules or not any(weight.requires_grad for weight in torch.nn.Module.parameters(module)):
             return False
-        earlier = self._strangers.setdefault(users_place(), [])
-        is_rebuilt = any(reference() is None for reference in earlier)
-        earlier[:] = [*earlier[-_REBUILDS:], weakref.ref(module)]
-        if sum(reference() is None for reference in earlier) >= _REBUILDS and torch.is_grad_enabled():
+        earlier, weight = self._strangers.setdefault(users_place(), []), dense(next(torch.nn.Module.parameters(module)))
+        gone = {values for reference, values in earlier if reference() is None}
+        earlier[:] = [*earlier[-_REBUILDS:], (weakref.ref(module), weight is None or checksum(sample(weight)))]
+        # A fixed filter has the same values each time, and a model that is called by itself may be one of many.
+        if len(gone) >= _REBUILDS and is_inner and torch.is_grad_enabled():
             self._facts.rebuilt_layer = self._facts.rebuilt_layer or now(self._facts, type(module).__name__)
-        return is_rebuilt
+        return bool(gone)
 
     def meet(self, model: Any) -> None:
         """At an outermost call."""
@@ -75,6 +86,7 @@ class ModelStructure:
         ddps = [module for module in modules if isinstance(module, torch.nn.parallel.DistributedDataParallel)]
         if any(ddp.process_group.size() == torch.distributed.get_world_size() for ddp in ddps):
             wrappers.add("DDP")
+        self._facts.is_compiled |= any(kind in kinds for kind in ("OptimizedModule", "ScriptModule"))
         self._facts.wrappers = sorted({*self._facts.wrappers, *wrappers})
         self._facts.circumstances.update(
             adapters=any(kind.__module__.startswith("peft.") for kind in map(type, modules)),
@@ -85,7 +97,9 @@ class ModelStructure:
             find_unused_parameters=any(ddp.find_unused_parameters for ddp in ddps),
         )
         flagged = (module for module in modules if vars(module).get("requires_grad") is False)
-        self.flagged_frozen |= {self._models.name_of(inner) for module in flagged for inner in module.modules()}
+        self.flagged_frozen |= {
+            self._models.name_of(inner) for module in flagged for inner in torch.nn.Module.modules(module)
+        }
         self._facts.adapters = self._facts.adapters or self._adapters()
 
     def _adapters(self) -> Adapters | None:

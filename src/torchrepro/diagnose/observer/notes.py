@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import threading
 import time
 from typing import Any
 
@@ -18,7 +19,7 @@ from .loaders import Loaders
 from .losses import Losses
 from .model_structure import ModelStructure
 from .passes import Passes
-from .places import now
+from .places import now, users_place
 from .schedulers import Schedulers
 from .state_dicts import StateDicts
 from .updates import Updates
@@ -30,7 +31,7 @@ MOST_BACKWARD_PASSES, MOST_SKIPPED_STEPS = 1024, 40
 
 class Notes(StepNotes):
     def __init__(self, settings: dict[str, Any], models: Models) -> None:
-        self._settings = settings
+        self._settings, self._models = settings, models
         self._path = os.path.join(settings["folder"], f"{time.time_ns()}-{os.getpid()}")
         facts = self.facts = Facts(os.getpid(), sys.executable, sys.prefix, circumstances={"autograd_grad": False})
         self.structure = ModelStructure(facts, models)
@@ -42,7 +43,7 @@ class Notes(StepNotes):
         self._step: Step | None = None
         self._backward_passes = self._skipped_steps = 0
         """Since the last step."""
-        self._is_scaled = False
+        self._is_scaled, self._backward_place = False, ""
         self.save()
 
     def save(self) -> None:
@@ -52,9 +53,17 @@ class Notes(StepNotes):
             facts.rank, facts.ranks = rank_and_count()
         facts.libraries = [name for name in self._settings["libraries"] if name in sys.modules]
         facts.circumstances["stepped"] = bool(facts.steps)
-        with open(self._path, "w", encoding="utf-8") as file:
+        draft = f"{self._path}.{threading.get_ident()}"
+        with open(draft, "w", encoding="utf-8") as file:
             file.write(json.dumps(facts, default=vars))
-        os.replace(self._path, self._path + SUFFIX)
+        os.replace(draft, self._path + SUFFIX)
+
+    def has_trained(self, model: Any) -> bool:
+        """Another one, such as the average of several, may be edited through its state on purpose."""
+        name = self._models.name_of(model)
+        stepped = (weight for optimizer in self.facts.optimizers for weight in optimizer.names)
+        owners = {self.facts.weights[weight].model for weight in stepped if weight in self.facts.weights}
+        return name is not None and name in owners
 
     def _stop_if_done(self) -> None:
         is_endless = self._backward_passes >= MOST_BACKWARD_PASSES or self._skipped_steps >= MOST_SKIPPED_STEPS
@@ -73,7 +82,9 @@ class Notes(StepNotes):
         self.layers.end_passes()
         self.losses.before_backward(roots)
         self.passes.before_backward(is_inside_pass=self.is_inside_pass)
-        self.gradients.before_backward(roots, weights_have_moved=self.weights.look()[1])
+        weights, have_moved = self.weights.look()
+        self.gradients.before_backward(roots, weights, weights_have_moved=have_moved)
+        self._backward_place = users_place()
         self.save()
 
     def after_backward(self, scale: float) -> None:
@@ -104,6 +115,7 @@ class Notes(StepNotes):
         self.weights.note_gradients(weights, is_scaled=self._is_scaled)
         uncleared, set_by_hand = self.gradients.before_update(optimizer)
         self._step = self.updates.before(optimizer, weights, unapplied | set_by_hand)
+        self._step.backward_place = self._backward_place
         self._step.uncleared = [name for name, weight in weights.items() if id(weight) in uncleared]
 
     def after_update(self, optimizer: Any, *, is_iterative: bool) -> None:
@@ -112,6 +124,8 @@ class Notes(StepNotes):
         self.passes.end_step(self._step, self.updates.after(optimizer, self._step))
         self.gradients.after_update(optimizer)
         self.weights.look()
+        trained = (each for each in self.facts.weights.values() if each.is_held and each.model is not None)
+        self._step.weights = sum(each.latest for each in trained)
         self.facts.steps.append(self._step)
         self._backward_passes = self._skipped_steps = 0
         self.save()

@@ -8,11 +8,11 @@ from typing import Any
 import torch
 
 from ...compare.recorder.models import Models
-from ...compare.recorder.summaries import plain, tensors_in
+from ...compare.recorder.summaries import tensors_in
 from .facts import Facts, Mode, Step
 from .layers import keeps_statistics
 from .places import is_called_from, now, users_place
-from .tensors import checksum
+from .tensors import checksum, dense
 
 _KEPT_GRAPHS = 3
 _DDP = torch.nn.parallel.DistributedDataParallel
@@ -43,13 +43,13 @@ class Passes:
     def begin(self, model: Any, inputs: Any) -> None:
         facts = self._facts
         facts.passes += 1
-        known = ((self._models.name_of(module), module) for module in model.modules())
+        known = ((self._models.name_of(module), module) for module in torch.nn.Module.modules(model))
         named = [(name, module) for name, module in known if name is not None]
         floats = [tensor for _, tensor in tensors_in(inputs) if tensor.is_floating_point()]
         facts.circumstances.update(
             inference_mode=torch.is_inference_mode_enabled(),
             float64_input=any(tensor.dtype == torch.float64 for tensor in floats),
-            trainable_weights=any(weight.requires_grad for weight in model.parameters()),
+            trainable_weights=any(weight.requires_grad for weight in torch.nn.Module.parameters(model)),
         )
         if not torch.is_grad_enabled():
             self._note_prediction(model, named)
@@ -65,11 +65,14 @@ class Passes:
             if not module.training and _acts_by_mode(module):
                 counter = module._buffers.get("num_batches_tracked")
                 self._acting[name] = counter is not None and not counter and not module.running_mean.any()
-        if facts.ranks > 1:
-            for tensor in (plain(each) for _, each in tensors_in(inputs) if not each.requires_grad):
-                self._batch = self._batch if tensor is None else checksum(tensor, self._batch or 0)
+        self.note_data(inputs)
         if isinstance(model, _DDP):
             (self._syncing.add if model.require_backward_grad_sync else self._syncing.discard)(model)
+
+    def note_data(self, inputs: Any) -> None:
+        if self._facts.ranks > 1:
+            for tensor in (dense(each) for _, each in tensors_in(inputs) if not each.requires_grad):
+                self._batch = self._batch if tensor is None else checksum(tensor, self._batch or 0)
 
     def _note_prediction(self, model: Any, named: list[tuple[str, Any]]) -> None:
         noted = self._facts.predictions_in_train_mode

@@ -5,9 +5,9 @@ from __future__ import annotations
 import weakref
 from typing import Any
 
-from ...compare.recorder.summaries import plain
 from .facts import Facts, Load
 from .places import is_called_by_user, now
+from .tensors import dense
 
 _KEYS_SHOWN, _MOST_LOADS = 3, 64
 
@@ -27,6 +27,8 @@ class StateDicts:
         given, unexpected = list(map(str, state)), getattr(result, "unexpected_keys", ())
         wanted, matched = list(getattr(result, "missing_keys", ())), len(state) - len(unexpected)
         earlier = self._loads.get(model)
+        if matched and given[0] not in self._facts.loaded_states[-_MOST_LOADS:] and is_called_by_user():
+            self._facts.loaded_states.append(given[0])
         if earlier and (earlier.matched or matched):
             if matched and not earlier.matched:
                 self._facts.loads[:] = [each for each in self._facts.loads if each is not earlier]
@@ -43,5 +45,5 @@ class StateDicts:
 
 def is_live_state(model: Any, state: Any) -> bool:
     """Whether every parameter would be copied onto itself."""
-    pairs = ((plain(weight), plain(state.get(name))) for name, weight in model.named_parameters())
+    pairs = ((dense(weight), dense(state.get(name))) for name, weight in model.named_parameters())
     return len(state) > 0 and all(a is not None and b is not None and a.data_ptr() == b.data_ptr() for a, b in pairs)

@@ -9,6 +9,13 @@ import torch
 
 from ...compare.recorder.summaries import memory_of, plain, tensors_in
 
+_ROWS = 256
+
+
+def dense(value: Any) -> Any:
+    """As `plain`, but None for a sparse tensor, which may not fit into memory whole."""
+    return plain(value) if isinstance(value, torch.Tensor) and value.layout == torch.strided else None
+
 
 def checksum(tensor: Any, start: int = 0) -> int:
     on_cpu = tensor.cpu().contiguous()
@@ -32,9 +39,27 @@ def gradient_norm(weight: Any) -> float | None:
 
 
 def first_float(value: Any) -> Any:
-    return next((each for _, each in tensors_in(value) if each.is_floating_point() and plain(each) is not None), None)
+    return next((each for _, each in tensors_in(value) if each.is_floating_point() and dense(each) is not None), None)
 
 
 def highest(tensor: Any) -> Any:
     """It shows NaN and infinity but for the minus infinity of a mask, and does not wait for a GPU."""
     return plain(tensor).amax() if tensor is not None and plain(tensor).numel() and tensor.element_size() > 1 else None
+
+
+def resembles(given: Any, output: Any) -> bool:
+    """Whether `given` varies by row as `output` does, through any activation, dropout or pooling between them."""
+    if min(given.dim(), output.dim()) < 2 or not output.numel():
+        return False
+    given, output = given[:_ROWS].float(), output[:_ROWS].float()
+    pairs = [(given, output)]
+    if output.dim() > 2 and given.numel() % (len(output) * output.shape[1]) == 0:  # An image's channels.
+        pairs.append(tuple(each.reshape(*output.shape[:2], -1).mean(2) for each in (given, output)))
+    if output.dim() == 3:  # A sequence.
+        pairs += [(given, each) for each in (output[:, 0], output[:, -1], output.mean(1))]
+    return any(_correlate(a, b) for a, b in pairs if len(a) == len(b) and a.numel() == b.numel())
+
+
+def _correlate(one: Any, other: Any) -> bool:
+    one, other = ((each - each.mean(0)).reshape(-1).cpu() for each in (one, other))
+    return float((one * other).sum() / (one.norm() * other.norm())) > max(0.3, 3.5 / len(one) ** 0.5)

@@ -20,9 +20,9 @@ class Updates:
     def __init__(self, facts: Facts) -> None:
         self._facts = facts
         self._numbers: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
-        self._due: dict[tuple[int, str], Any] = {}
+        self._due: dict[tuple[int, str, int], Any] = {}
         """For an optimizer's 16-bit weight, which sampled elements should have moved so far."""
-        self._moved: dict[tuple[int, str], Any] = {}
+        self._moved: dict[tuple[int, str, int], Any] = {}
 
     def number_of(self, optimizer: Any) -> int:
         """accelerate's and Lightning's wrappers count as the optimizer inside them."""
@@ -40,13 +40,16 @@ class Updates:
         number, groups = self.number_of(optimizer), optimizer.param_groups
         known = self._facts.optimizers[number]
         if not known.names:
-            known.names, known.started_with_state = list(self._weights), any(optimizer.state.values())
+            known.names, known.started_with_state = (
+                list(self._weights),
+                any(each != {} for each in optimizer.state.values() if isinstance(each, dict)),
+            )
         self._peaks = {name: _peak(weight) for name, weight in self._weights.items()}
         self._samples = self._read()
         self._frozen = [n for n, each in self._weights.items() if not (each.requires_grad or id(each) in unapplied)]
         self._aliases = _aliases(self._weights, weights)
-        rates = [float(1 if group.get("lr") is None else group["lr"]) for group in groups]
-        full = [float(group.get("max_lr") or group.get("initial_lr") or rate) for group, rate in zip(groups, rates)]
+        rates = [_number(group.get("lr"), 1) for group in groups]
+        full = [_number(group.get("max_lr", group.get("initial_lr")), rate) for group, rate in zip(groups, rates)]
         has_gradient = any(peak is not None for peak in self._peaks.values())
         return Step(users_place(), number, max(rates, default=0), max(full, default=0), has_gradient)
 
@@ -66,22 +69,26 @@ class Updates:
         moved = [name for name, change in changes.items() if change.any()]
         step.has_moved, step.frozen_moved = bool(moved), [name for name in self._frozen if name in moved]
         step.frozen_aliases = [alias for alias, name in self._aliases.items() if name in moved]
-        in_models = [change[:-1] for name, change in changes.items() if self._facts.weights[name].model is not None]
-        step.update = summary(torch.cat(in_models)) if in_models else []
+        in_models = {name: each[:-1] for name, each in changes.items() if self._facts.weights[name].model is not None}
+        step.update = summary(torch.cat(list(in_models.values()))) if in_models else []
         wrong = [name for name in changes if not after[name].isfinite().all()]
-        if wrong and not self._facts.not_finite:
-            self._facts.not_finite = NotFinite(now(self._facts, *wrong), "update")
-        known, states = self._facts.optimizers[step.optimizer], optimizer.state.values()
+        if wrong:
+            self._facts.not_finite = self._facts.not_finite or NotFinite(now(self._facts, *wrong), "update")
+            self._facts.not_finite.has_reached_weights = True
+        known, states = (
+            self._facts.optimizers[step.optimizer],
+            (each for each in optimizer.state.values() if isinstance(each, dict)),
+        )
         known.has_momentum = any(each.get("exp_avg", each.get("momentum_buffer")) is not None for each in states)
         if step.rate >= step.full_rate / 2 > 0:  # A warm-up's first steps may well be lost.
             self._note_rounding(step, known, changes)
-        trained = [name for name, weight in self._weights.items() if weight.grad is not None]
+        trained = [name for name, weight in self._weights.items() if weight.grad is not None and name in in_models]
         self._weights, self._samples = {}, {}
         return trained
 
     def _note_rounding(self, step: Step, known: Optimizer, changes: dict[str, Any]) -> None:
         for name, weight in self._weights.items():
-            gradient, key = gradient_of(weight), (step.optimizer, name)
+            gradient, key = gradient_of(weight), (step.optimizer, name, weight.numel())
             if weight.dtype in _HALF and name in changes and gradient is not None and not weight.grad.is_sparse:
                 # With no gradient at all, only the decay is left to move them.
                 due = (sample(gradient).cpu() if step.has_gradient else self._samples[name][:-1]) != 0
@@ -93,6 +100,11 @@ class Updates:
         known.half_precision_elements = sum(int(self._due[key].sum()) for key in unmoved)
         known.half_precision_unmoved = sum(unmoved.values())
         known.half_precision_names = [key[1] for key, count in unmoved.items() if 2 * count > self._due[key].sum()]
+
+
+def _number(value: Any, otherwise: float) -> float:
+    """An optimizer may work out its own rate."""
+    return float(value) if hasattr(value, "__float__") else otherwise
 
 
 def _aliases(stepped: dict[str, Any], weights: dict[str, Any]) -> dict[str, str]:

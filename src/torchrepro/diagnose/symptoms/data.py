@@ -30,7 +30,7 @@ def _pairs_of_workers(processes: Sequence[Facts]) -> Iterator[tuple[Worker, Work
 def workers_repeat_random_numbers(processes: Sequence[Facts]) -> Sign | None:
     for one, other in _pairs_of_workers(processes):
         for name, (before, after) in one.generators.items():
-            if before != after and after == other.generators.get(name, [None])[-1]:
+            if before != after and other.generators.get(name) == [before, after]:
                 text = f"The loader's workers each draw the same numbers from {name}."
                 return Sign(text, Moment(0, one.place, [name]))
     return None

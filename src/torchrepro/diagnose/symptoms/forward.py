@@ -68,7 +68,7 @@ def frozen_statistics_move(facts: Facts) -> Sign | None:
         owner(name) for name, each in facts.weights.items() if not each.is_buffer and each.moved_at is not None
     }
     found = [
-        (name, layer.statistics_updated, not before.ran_trainable or bool(facts.adapters))
+        (name, layer.statistics_updated, (before is not layer and not before.ran_trainable) or bool(facts.adapters))
         for (_, before), (name, layer) in itertools.pairwise([*list(facts.layers.items())[:1], *facts.layers.items()])
         if layer.statistics_updated and not layer.ran_trainable and name not in followers
     ]

@@ -1,9 +1,8 @@
 """Symptoms of the backward pass, and of what becomes of its gradients."""
 
 import itertools
-import math
 
-from torchrepro.diagnose.observer.facts import Facts, Layer, Moment
+from torchrepro.diagnose.observer.facts import Facts, Moment
 from torchrepro.diagnose.symptoms.symptom import Sign, symptom
 from torchrepro.diagnose.symptoms.weights import at_first_use, layer_of, owner, parameters, without_gradient
 
@@ -33,25 +32,19 @@ def no_gradient(facts: Facts) -> Sign | None:
         at = Moment(facts.first_backward.step, facts.first_backward.place, idle)
         return Sign("No weight gets a gradient: the loss is cut off from the model.", at)
     trained, cut_off = {owner(name) for name, each in facts.weights.items() if each.has_gradient}, set(map(owner, idle))
-    layers = [(name, each) for name, each in facts.layers.items() if name in trained | cut_off]
+    layers = list(facts.layers.items())
     for position, ((last, before), (name, after)) in enumerate(itertools.pairwise(layers), start=1):
-        run = {each for each, _ in itertools.takewhile(lambda pair: pair[0] in cut_off, layers[position - 1 :: -1])}
-        is_start = next(iter(facts.layers)) in run
-        if run and name in trained and after.has_cut_input and (is_start or _may_feed(before, after)):
-            at = Moment(after.first.step, after.first.place, [each for each in idle if owner(each) in run])
-            if not before.ran_with_grad:
-                return Sign(f"{last} is in the optimizer, but runs under no_grad and never trains.", at, False)
+        run = {each for each, _ in itertools.takewhile(lambda pair: pair[0] not in trained, layers[position - 1 :: -1])}
+        names = [each for each in idle if owner(each) in run]
+        if not (last in cut_off and name in trained and after.has_cut_input):
+            continue
+        at = Moment(after.first.step, after.first.place, names)
+        if after.follows_the_last and before.ran_with_grad:
             return Sign(f"The graph is cut between {last} and {name}, so what lies before never trains.", at)
+        if after.follows_the_last or len(run) == position:
+            how = "is cut off from the loss" if before.ran_with_grad else "runs under no_grad"
+            return Sign(f"{last} is in the optimizer, but {how} and never trains.", at, is_certain=False)
     return None
-
-
-def _may_feed(before: Layer, after: Layer) -> bool:
-    """Pooling or flattening may lie between them."""
-    output, given = before.output_shape, after.input_shape
-    if len(output) < 2 or len(given) < 2:
-        return output == given
-    is_flattened = len(output) > 2 and len(given) == 2 and given[1] % output[1] == 0
-    return math.prod(output) == math.prod(given) or output[-1] == given[-1] or output[1] == given[1] or is_flattened
 
 
 @symptom("checkpoint_without_gradient", "Pass use_reentrant=False, or make the checkpoint's input require grad.")
@@ -100,7 +93,7 @@ def zero_gradient(facts: Facts) -> Sign | None:
         for name in facts.weights
         if name in zero and name.endswith("weight") and (layer := layer_of(facts, name)) and layer.had_rows
     ]
-    if not names or sum(step.has_moved for step in facts.steps) < _FEWEST_STEPS:
+    if not names or facts.is_sharded or sum(step.has_moved for step in facts.steps) < _FEWEST_STEPS:
         return None
     is_total = not any(each.has_nonzero_gradient for name, each in facts.weights.items() if not name.endswith("bias"))
     return Sign("The gradient of these weights is exactly zero in every step.", at_first_use(facts, names), is_total)
@@ -122,7 +115,9 @@ def gradients_discarded(facts: Facts) -> Sign | None:
     is_regular = len(lost) >= max(2, len(facts.steps) / 2) or (lost and not facts.steps[0].has_gradient)
     if not is_regular or (facts.wrappers and not parameters(facts)):
         return None
-    return Sign("The gradients of this backward pass are cleared before any step has applied them.", lost[0])
+    # Another call of backward than the one that counts may be there only to measure something.
+    is_certain = any(not step.has_gradient or step.backward_place == lost[0].place for step in facts.steps[:2])
+    return Sign("The gradients of this backward pass are cleared before any step applies them.", lost[0], is_certain)
 
 
 @symptom(
@@ -133,9 +128,9 @@ def gradients_discarded(facts: Facts) -> Sign | None:
 def clipping_sees_nothing(facts: Facts) -> Sign | None:
     if facts.backward_passes and any(each.has_nonzero_gradient for each in parameters(facts).values()):
         for clipping in facts.clippings:
-            if not clipping.was_in_time:
+            if not clipping.calls_in_time:
                 return Sign("This call never comes between backward() and step(), so it has no effect.", clipping.first)
-            if not clipping.saw_gradients:
+            if all(each.empty_calls >= max(1, each.calls_in_time - 1) for each in facts.clippings):
                 return Sign("This call gets no gradient to clip, as from a generator that is used up.", clipping.first)
     return None
 

@@ -11,7 +11,8 @@ _MISSPELT = 0.9
 
 @symptom("nothing_loaded", "Rename the keys to the model's own, and load with strict=True.")
 def nothing_loaded(facts: Facts) -> Sign | None:
-    for load in (each for each in facts.loads if not each.matched):
+    """One state may be offered to several models."""
+    for load in (each for each in facts.loads if not (each.matched or set(each.given[:1]) & set(facts.loaded_states))):
         given = f"has keys such as {load.given[0]}" if load.given else "is empty"
         return Sign(f"load_state_dict loads nothing. The state {given}, and the model wants {load.wanted[0]}.", load.at)
     return None

@@ -12,7 +12,7 @@ _BROADCASTING = ("mse_loss", "l1_loss", "smooth_l1_loss", "huber_loss")
 @symptom("loss_broadcasts", "Give the target the shape of the prediction.")
 def loss_broadcasts(facts: Facts) -> Sign | None:
     """One target for all rows is a broadcast that is meant."""
-    for loss in (each for each in facts.losses if each.function in _BROADCASTING and each.is_reduced):
+    for loss in (each for each in facts.losses if each.function in _BROADCASTING):
         one, other = loss.input_shape, loss.target_shape
         both = [max(pair) for pair in itertools.zip_longest(one[::-1], other[::-1], fillvalue=1)][::-1]
         if math.prod(one) == math.prod(other) < math.prod(both):
@@ -70,4 +70,5 @@ def not_finite(facts: Facts) -> Sign | None:
         "gradient": f"The loss is finite, but the gradient of {first} is not.",
         "update": f"The gradients are finite, but after the step {first} is not.",
     }
-    return Sign(texts[found.where], found.at)
+    is_survived = len(facts.steps) > found.at.step and not found.has_reached_weights  # The loop guards against it.
+    return Sign(texts[found.where], found.at, is_certain=not is_survived)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from torchrepro.diagnose.observer.facts import Facts, Moment
+from torchrepro.diagnose.source_lines import is_never_stepped
 from torchrepro.diagnose.symptoms.symptom import Sign, symptom
 from torchrepro.diagnose.symptoms.weights import at_first_use, layer_of, left_out, owner, parameters
 
@@ -28,7 +29,14 @@ def optimizer_has_stale_weights(facts: Facts) -> Sign | None:
 def hidden_from_optimizer(facts: Facts) -> Sign | None:
     names = [name for name in left_out(facts) if facts.weights[name].model in facts.hidden]
     text = "These weights get gradients, but a plain list or dict keeps them out of parameters() and the optimizer."
-    return Sign(text, at_first_use(facts, names)) if names else None
+    return Sign(text, at_first_use(facts, names), not _is_set_aside(facts, names)) if names else None
+
+
+def _is_set_aside(facts: Facts, names: list[str]) -> bool:
+    """They run in eval mode, as a teacher does, or other weights of their layers train, as with biases alone."""
+    trained = {owner(name) for name, each in parameters(facts).items() if each.is_held}
+    layers = [(owner(name), layer) for name in names if (layer := layer_of(facts, name))]
+    return bool(layers) and all(name in trained or not layer.is_in_train_mode for name, layer in layers)
 
 
 @symptom(
@@ -52,7 +60,8 @@ def not_in_optimizer(facts: Facts) -> Sign | None:
     # Whoever has frozen most of a model by its flags would have frozen these too.
     frozen = sum(each.size for each in parameters(facts).values() if each.model in models and not each.was_trainable)
     text = "These weights are trainable and get gradients, but no optimizer has them."
-    return Sign(text, _at_optimizer(facts, names), bool(later) and size <= max(2 * trained, frozen))
+    is_certain = bool(later) and size <= max(2 * trained, frozen) and not _is_set_aside(facts, names)
+    return Sign(text, _at_optimizer(facts, names), is_certain)
 
 
 @symptom("optimizer_not_stepped", "Call optimizer.step() after backward().", ("not_finite",))
@@ -68,7 +77,9 @@ def optimizer_not_stepped(facts: Facts) -> Sign | None:
         return None
     idle = next((each for each in facts.optimizers if not each.names), facts.optimizers[0])
     text = f"After {facts.backward_passes} backward passes, the optimizer of these weights has taken no step."
-    return Sign(text, Moment(0, idle.built.place, names), is_certain=facts.has_ended or not facts.steps)
+    return Sign(
+        text, Moment(0, idle.built.place, names), is_certain=not facts.steps or is_never_stepped(idle.built.place)
+    )
 
 
 @symptom("optimizer_rebuilt", "Build the optimizer once, before the loop.")
@@ -78,7 +89,7 @@ def optimizer_rebuilt(facts: Facts) -> Sign | None:
     fresh = {
         number: (each.built.place, *each.names)
         for number, each in enumerate(facts.optimizers)
-        if each.has_momentum and not each.started_with_state
+        if each.has_momentum and not each.started_with_state and set(each.names) <= set(parameters(facts))
     }
     for key, count in Counter(fresh.values()).most_common(1):
         if count >= _FEWEST_REBUILDS:
@@ -152,5 +163,8 @@ def step_changes_nothing(facts: Facts) -> Sign | None:
         if not (is_warming_up or is_idle or (not rate and len(steps) < 3)):
             cause = f"the learning rate is {rate:g}" if has_gradient else "it has no gradient but zeros"
             at = Moment(facts.steps.index(steps[0]), steps[0].place, optimizer.names)
-            return Sign(f"No step of {optimizer.kind} changes any weight: {cause}.", at)
+            # A reward may be yet to come, and a rate of zero is one way to freeze a part.
+            is_waiting = not has_gradient and any(each.has_gradient for each in facts.weights.values())
+            is_certain = not (is_waiting and "trl" in facts.libraries) and not any(s.has_moved for s in facts.steps)
+            return Sign(f"No step of {optimizer.kind} changes any weight: {cause}.", at, is_certain)
     return None

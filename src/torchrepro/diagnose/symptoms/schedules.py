@@ -1,15 +1,14 @@
 """Symptoms of the learning rate's schedule."""
 
-import ast
 import itertools
 from collections.abc import Iterator
 
 from torchrepro.diagnose.observer.facts import Facts, Moment, Scheduler, Step
-from torchrepro.diagnose.source_lines import read_source, split_place
+from torchrepro.diagnose.source_lines import is_never_stepped
 from torchrepro.diagnose.symptoms.symptom import Sign, symptom
 
-_SPENT = 0.0099
-"""Of the highest rate. Two drops by a tenth stay above it."""
+_SPENT, _GONE = 0.0099, 0.00009
+"""Of the highest rate. Two drops to a tenth stay above the first, and four above the second."""
 _SHARE_OF_STEPS = 0.25
 """A cosine or a parabola that ends with the run spends at most a tenth of its steps below that."""
 
@@ -30,31 +29,16 @@ def scheduler_not_stepped(facts: Facts) -> Sign | None:
     for schedulers, steps in _schedules(facts):
         if not schedulers or any(each.steps for each in schedulers) or len({step.rate for _, step in steps}) > 1:
             continue
-        last, has_had_turn = schedulers[-1], len(steps) > 2 and epochs != 1
-        is_certain = _is_forgotten(last.built.place) or (len(steps) > 2 and last.counts_steps)
+        last = schedulers[-1]
+        if last.kind == "AdafactorSchedule":  # It only reports the rate.
+            continue
+        has_had_turn = len(steps) > 2 and epochs != 1 and last.kind != "ReduceLROnPlateau"
+        is_certain = is_never_stepped(last.built.place) or (len(steps) > 2 and last.counts_steps)
         is_certain = is_certain or (has_had_turn and facts.has_ended)
         if is_certain or epochs > 1:
             text = f"{last.kind} is never stepped, so the learning rate stays at {steps[0][1].rate:g}."
             return Sign(text, last.built, is_certain)
     return None
-
-
-def _is_forgotten(place: str) -> bool:
-    """That line puts the scheduler into a variable, and its file neither steps it nor passes it on."""
-    file, line = split_place(place)
-    try:
-        nodes = list(ast.walk(ast.parse(read_source(file))))
-    except (SyntaxError, ValueError, RecursionError):
-        return False
-    assignments = (each for each in nodes if isinstance(each, ast.Assign) and isinstance(each.value, ast.Call))
-    targets = [
-        target for each in assignments if each.lineno <= line <= (each.end_lineno or 0) for target in each.targets
-    ]
-    if len(targets) != 1 or not isinstance(targets[0], ast.Name):
-        return False
-    harmless = {id(each.value) for each in nodes if isinstance(each, ast.Attribute) and each.attr != "step"}
-    uses = (each for each in nodes if isinstance(each, ast.Name) and each.id == targets[0].id)
-    return all(isinstance(each.ctx, ast.Store) or id(each) in harmless for each in uses)
 
 
 @symptom("scheduler_on_other_optimizer", "Build the scheduler again whenever you build the optimizer again.")
@@ -70,15 +54,18 @@ def scheduler_on_other_optimizer(facts: Facts) -> Sign | None:
 
 @symptom("schedule_ends_early", "Count the schedule's length in the calls of scheduler.step() that the run makes.")
 def schedule_ends_early(facts: Facts) -> Sign | None:
+    """Where an epoch may be one batch, a quick decay or a cycle may be meant."""
+    has_batches = any(epoch.backward_passes > 1 for epochs in facts.loaders for epoch in epochs)
     for schedulers, steps in (each for each in _schedules(facts) if each[0]):
-        place, highest = schedulers[-1].built.place, max(step.rate for _, step in steps)
+        last, highest = schedulers[-1], max(min(step.rate, step.full_rate) for _, step in steps)
+        is_by_batch = has_batches and max(each.steps for each in schedulers) >= len(steps) - 1
         spent = list(itertools.takewhile(lambda pair: pair[1].rate < _SPENT * highest, reversed(steps)))  # noqa: B023
-        is_zero = sum(step.rate == 0 for _, step in spent) >= 2
-        if is_zero or len(spent) >= max(2, _SHARE_OF_STEPS * len(steps)):
-            text = f"{schedulers[-1].kind} takes the learning rate from {highest:g} to {spent[0][1].rate:.2g}"
-            return Sign(f"{text}, and the training goes on.", Moment(spent[-1][0], place))
+        if sum(step.rate == 0 for _, step in spent) >= 2 or len(spent) >= max(2, _SHARE_OF_STEPS * len(steps)):
+            text = f"{last.kind} takes the learning rate from {highest:g} to {spent[0][1].rate:.2g}"
+            is_certain = is_by_batch or facts.is_stopped or spent[0][1].rate < _GONE * highest
+            return Sign(f"{text}, and the training goes on.", Moment(spent[-1][0], last.built.place), is_certain)
         for each in (each for each in schedulers if each.half_period and each.steps > each.half_period + 2):
             text = f"{each.kind} ends after {each.half_period} of its steps, and the learning rate then rises again."
             lowest = min(steps, key=lambda pair: pair[1].rate)[0]
-            return Sign(text, Moment(lowest, each.built.place), is_certain=each.steps >= len(steps) - 1)
+            return Sign(text, Moment(lowest, each.built.place), is_certain=is_by_batch)
     return None
