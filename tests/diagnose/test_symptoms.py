@@ -49,7 +49,9 @@ def is_as_expected(signs, symptom, names, step, line, is_certain):
 
 
 @pytest.mark.torch
-@pytest.mark.parametrize("environment", ["latest", "2023-04", pytest.param("2024-12", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(
+    "environment", ["latest", *(pytest.param(name, marks=pytest.mark.thorough) for name in ("2023-04", "2024-12"))]
+)
 def test_each_mistake_gives_its_symptom_alone_and_nothing_healthy_gives_any(scratch, tmp_path, environment):
     scratch.use_real_cache()
     faults, found = faults_in(scratch.cli("python", environment, corpus=False).stdout.strip(), tmp_path)

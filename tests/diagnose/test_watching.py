@@ -96,6 +96,7 @@ def test_a_forgotten_scheduler_is_certain_before_its_epoch_ends_and_one_that_wai
 
 
 @pytest.mark.torch
+@pytest.mark.thorough
 def test_a_loop_that_never_steps_is_stopped(sides):
     done = diagnose(sides, "while True: model(torch.ones(2)).sum().backward()")
     assert (done.returncode, [each["symptom"] for each in done.document["findings"]]) == (1, ["optimizer_not_stepped"])
@@ -128,6 +129,7 @@ def test_an_interruption_leaves_nothing_behind(sides):
     [
         ("pass", "No optimizer step was seen"),
         ("1 / 0", "It raises ZeroDivisionError"),
+        ("raise SystemExit(2)", "It exits with 2"),
         ("import os; os.abort()", "It crashes"),
         ("import time; time.sleep(600)", "It hangs"),
     ],
@@ -150,6 +152,8 @@ def test_an_error_before_any_training_still_gets_its_change_of_api(scratch):
         (["--"], "There is no command after '--'"),
         (["python", "train.py"], "Put your command after '--'"),
         (["--", "train.py"], "Write: -- python train.py"),
+        (["--", "python train.py"], "without quotes"),
+        (["--", "SEED=1", "python", "train.py"], "-- env SEED=1"),
         (["--steps=5", "train.log"], "--steps is for a command"),
         (["--steps=1001", "--", "python", "train.py"], "--steps"),
         (["train.log", "--", "python", "train.py"], "a log or a command, and not both"),

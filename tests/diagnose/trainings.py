@@ -10,6 +10,7 @@ import os
 import random
 import sys
 import tempfile
+import threading
 import traceback
 import warnings
 
@@ -203,6 +204,72 @@ def eval_left_on(fixed):
         train(model, optimizer)
         loss_of(model.eval()).item()  # With no no_grad, which is only wasteful.
         model.train(fixed)
+
+
+@mistake("training_in_eval_mode", "middle", step=6)
+def eval_left_on_and_layers_called_one_by_one(fixed):
+    model = Net(nn.Dropout())
+    for is_training in (True, fixed):
+        train(model.train(is_training), loss=lambda model: model.forward(noise(6, 4)).square().mean())
+
+
+@healthy
+def temperature_fitted_after_training():
+    model, temperature = Net(nn.Dropout()), torch.ones(1, device=DEVICE, requires_grad=True)
+    train(model)
+    model.eval().requires_grad_(False).zero_grad(set_to_none=True)
+    train(model, torch.optim.SGD([temperature], 0.1), lambda model: (model(noise(6, 4)) / temperature).square().mean())
+
+
+@healthy
+def actor_in_another_thread():
+    model, done = Net(), threading.Event()
+
+    def act(actor=copy.deepcopy(model).eval()):  # noqa: B008
+        while not done.wait(0.001):
+            actor(noise(1, 4))
+
+    thread = threading.Thread(target=act)
+    thread.start()
+    train(model, steps=20)
+    done.set()
+    thread.join()
+
+
+@healthy
+def sparse_input_too_large_to_be_dense():
+    class Graph(Net):
+        def forward(self, edges, x):
+            return super().forward(torch.sparse.mm(edges, x))
+
+    edges = torch.sparse_coo_tensor([[0], [1]], [1.0], (10**6, 10**6), device=DEVICE)
+    train(Graph(), loss=lambda model: model(edges, noise(10**6, 4))[0].sum(), steps=1)
+
+
+@healthy
+def classes_that_override_what_torch_defines():
+    class Odd(Net):
+        def parameters(self):
+            return list(super().parameters())
+
+    class Counting(torch.optim.SGD):
+        def step(self):
+            self.state["count"] = 1
+            super().step()
+
+    model = Odd()
+    model.modules = [1]
+    train(model, Counting(model.parameters(), 0.1))
+
+
+@healthy
+def fixed_filter_built_in_forward():
+    def blur(x):
+        layer = nn.Linear(8, 8, bias=False).to(DEVICE)
+        nn.init.eye_(layer.weight)
+        return layer(x)
+
+    train(Net(Applying(blur)))
 
 
 @mistake("training_in_eval_mode", "middle")
@@ -424,6 +491,23 @@ def heads_that_the_loss_leaves_out():
     model = Heads()
     train(model)
     train(Heads().requires_grad_(True), loss=lambda m: [m.early(x := noise(6, 8)), m.head(x)][1].square().mean())
+
+
+@healthy
+def unused_head_before_another_branch():
+    def loss(model):
+        features = model.body(noise(6, 4))
+        model.middle(features)
+        return features.square().mean() + model.head(noise(6, 8).exp()).square().mean()
+
+    train(Net(nn.Linear(8, 8)), loss=loss)
+
+
+@mistake("no_gradient", "0.weight")
+def detached_after_pooling(fixed):
+    cut = Applying(lambda x: x if fixed else x.data)
+    layers = nn.Conv2d(1, 8, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten(), cut, nn.Linear(32, 2)
+    train(nn.Sequential(*layers).to(DEVICE), loss=lambda model: model(noise(32, 1, 6, 6)).square().mean())
 
 
 @mistake("checkpoint_without_gradient", "body.weight")
@@ -752,6 +836,21 @@ def never_wrapped(fixed):
         model = Net()
         torch.manual_seed(rank)
         train(DistributedDataParallel(model) if fixed else model)
+
+    on_two_ranks(on_rank)
+
+
+@healthy
+def ranks_that_average_now_and_then():
+    def on_rank(rank):
+        model = Net()
+        optimizer = sgd(model)
+        torch.manual_seed(rank)
+        for _ in range(2):
+            train(model, optimizer, steps=2)
+            for weight in model.parameters():
+                dist.all_reduce(weight.data.div_(2))
+        train(model, optimizer, steps=2)
 
     on_two_ranks(on_rank)
 

@@ -33,6 +33,11 @@ class Models:
         reference, name = self._names.get(id(module), (None, None))
         return name if reference is not None and reference() is module else None
 
+    def root_of(self, module: Any) -> Any:
+        """The model that it is a part of, or else itself."""
+        roots = (root for root in (reference() for reference in self._roots.values()) if root is not None)
+        return next((root for root in roots if any(each is module for each in torch.nn.Module.modules(root))), module)
+
     def modules(self) -> Iterator[tuple[str, Any]]:
         return ((name, reference()) for reference, name in list(self._names.values()) if reference() is not None)
 

@@ -128,7 +128,7 @@ class Step:
     pass_place: str = ""
     backward_place: str = ""
     weights: int = 0
-    """A checksum of the models' weights after it."""
+    """A checksum of the models' weights before it."""
 
 
 @dataclass

@@ -115,6 +115,8 @@ class Notes(StepNotes):
         self.weights.note_gradients(weights, is_scaled=self._is_scaled)
         uncleared, set_by_hand = self.gradients.before_update(optimizer)
         self._step = self.updates.before(optimizer, weights, unapplied | set_by_hand)
+        trained = (each for each in self.facts.weights.values() if each.is_held and each.model is not None)
+        self._step.weights = sum(each.latest for each in trained)
         self._step.backward_place = self._backward_place
         self._step.uncleared = [name for name, weight in weights.items() if id(weight) in uncleared]
 
@@ -124,8 +126,6 @@ class Notes(StepNotes):
         self.passes.end_step(self._step, self.updates.after(optimizer, self._step))
         self.gradients.after_update(optimizer)
         self.weights.look()
-        trained = (each for each in self.facts.weights.values() if each.is_held and each.model is not None)
-        self._step.weights = sum(each.latest for each in trained)
         self.facts.steps.append(self._step)
         self._backward_passes = self._skipped_steps = 0
         self.save()

@@ -43,7 +43,10 @@ class Passes:
     def begin(self, model: Any, inputs: Any) -> None:
         facts = self._facts
         facts.passes += 1
-        known = ((self._models.name_of(module), module) for module in torch.nn.Module.modules(model))
+        # Where a model's layers are called one by one, as Lightning does, its dropout is outside each of them.
+        is_whole = any(map(_acts_by_mode, torch.nn.Module.modules(model))) or not torch.is_grad_enabled()
+        modules = torch.nn.Module.modules(model if is_whole else self._models.root_of(model))
+        known = ((self._models.name_of(module), module) for module in modules)
         named = [(name, module) for name, module in known if name is not None]
         floats = [tensor for _, tensor in tensors_in(inputs) if tensor.is_floating_point()]
         facts.circumstances.update(

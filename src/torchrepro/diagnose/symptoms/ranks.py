@@ -34,7 +34,7 @@ def ranks_part(processes: Sequence[Facts]) -> Sign | None:
         steps = list(zip(first.steps, other.steps, strict=False))
         apart = [number for number, (a, b) in enumerate(steps) if _differ(a.update, b.update)]
         started_alike = all(each.initial == theirs[name].initial for name, each in ours.items())
-        meet_again = any(a.weights == b.weights for a, b in steps[min(apart, default=0) :])
+        meet_again = any(a.weights == b.weights for a, b in steps[min(apart, default=0) + 1 :])
         if names and apart and not meet_again and (started_alike or first.wrappers):
             at = Moment(apart[0], steps[apart[0]][0].pass_place, names)
             return Sign(f"Ranks 0 and {other.rank} take different steps, so each trains a model of its own.", at)
