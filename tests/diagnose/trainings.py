@@ -723,6 +723,41 @@ def frozen_with_a_gradient_of_zero(fixed):
     optimizer.step()
 
 
+@mistake("frozen_weight_moves", "body.weight", step=1, is_certain=False)
+def decays_by_hand_what_is_frozen(fixed):
+    model = Net()
+    model.body.requires_grad_(False)
+    optimizer = sgd(model)
+    for _ in range(3):
+        train(model, optimizer, steps=1)
+        (model.head if fixed else model.body).weight.data.mul_(0.9)
+
+
+@mistake("not_in_optimizer", "head.weight")
+def optimizer_of_what_is_frozen(fixed):
+    model = Net()
+    model.body.requires_grad_(False)
+    train(model, sgd(model.head if fixed else model.body))
+
+
+@mistake("step_changes_nothing")
+def warm_up_that_never_begins(fixed):
+    model = Net()
+    optimizer = sgd(model)
+    train(
+        model, optimizer, steps=12, scheduler=lr_scheduler.LambdaLR(optimizer, lambda n: n / 50 if fixed else n // 50)
+    )
+
+
+@mistake("no_gradient", "Net.body.weight", step=6)
+def generator_trained_on_detached_fakes(fixed):
+    generator, critic = Net(), nn.Linear(2, 1).to(DEVICE)
+    of_critic = sgd(critic)
+    train(critic, of_critic, lambda critic: critic(noise(6, 2)).mean())
+    cut = (lambda x: x) if fixed else torch.Tensor.detach
+    train(generator, loss=lambda generator: critic(cut(generator(noise(6, 4)))).mean())
+
+
 @mistake("frozen_weight_shares_memory")
 def teacher_is_no_copy(fixed):
     model, teacher = Net(), Net().requires_grad_(False)

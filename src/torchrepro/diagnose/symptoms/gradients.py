@@ -31,6 +31,10 @@ def no_gradient(facts: Facts) -> Sign | None:
     if not any(each.has_gradient for each in facts.weights.values()) and facts.first_backward:
         at = Moment(facts.first_backward.step, facts.first_backward.place, idle)
         return Sign("No weight gets a gradient: the loss is cut off from the model.", at)
+    for optimizer in (each for each in facts.optimizers if each.names and set(each.names) <= set(idle)):
+        if all(facts.layers[owner(name)].ran_with_grad for name in optimizer.names):
+            text = f"These weights run, and {optimizer.kind} steps for them, but no loss gives them a gradient."
+            return Sign(text, at_first_use(facts, optimizer.names))
     trained, cut_off = {owner(name) for name, each in facts.weights.items() if each.has_gradient}, set(map(owner, idle))
     layers = list(facts.layers.items())
     for position, ((last, before), (name, after)) in enumerate(itertools.pairwise(layers), start=1):

@@ -9,6 +9,8 @@ from torchrepro.diagnose.symptoms.weights import at_first_use, layer_of, left_ou
 
 _MOSTLY_LOST, _HALF_LOST = 0.75, 0.5
 _FEWEST_REBUILDS = 3
+_FEWEST_STEPS = 10
+"""Of a scheduler, after which any warm-up has begun."""
 
 
 def _at_optimizer(facts: Facts, names: list[str]) -> Moment:
@@ -61,7 +63,7 @@ def not_in_optimizer(facts: Facts) -> Sign | None:
     frozen = sum(each.size for each in parameters(facts).values() if each.model in models and not each.was_trainable)
     text = "These weights are trainable and get gradients, but no optimizer has them."
     is_certain = bool(later) and size <= max(2 * trained, frozen) and not _is_set_aside(facts, names)
-    return Sign(text, _at_optimizer(facts, names), is_certain)
+    return Sign(text, _at_optimizer(facts, names), is_certain or not any(step.has_gradient for step in facts.steps))
 
 
 @symptom("optimizer_not_stepped", "Call optimizer.step() after backward().", ("not_finite",))
@@ -111,12 +113,26 @@ def module_flag_freezes_nothing(facts: Facts) -> Sign | None:
     return Sign(text, at_first_use(facts, names)) if names else None
 
 
-@symptom("frozen_weight_moves", "Set its .grad to None when you freeze it.")
+@symptom(
+    "frozen_weight_moves",
+    "Set its .grad to None when you freeze it, and edit it nowhere.",
+    ("frozen_weight_shares_memory",),
+)
 def frozen_weight_moves(facts: Facts) -> Sign | None:
+    """A copy that follows the model runs without grad, or is a model of its own."""
     for number, step in enumerate(facts.steps):
         if names := [name for name in step.frozen_moved if name in parameters(facts)]:
             text = "These weights are frozen, but still have a .grad, and the step moves them."
             return Sign(text, Moment(number, step.place, names))
+    trained = {each.model for each in parameters(facts).values() if each.is_held and each.has_gradient}
+    moved = {
+        name: each.moved_at
+        for name, each in parameters(facts).items()
+        if each.moved_at is not None and each.model in trained and not (each.was_trainable or each.has_gradient)
+    }
+    if names := [name for name in moved if (layer := layer_of(facts, name)) and layer.ran_with_grad]:
+        at = Moment(moved[names[0]], at_first_use(facts, names).place, names)
+        return Sign("These weights are frozen, and something other than the optimizer moves them.", at, False)
     return None
 
 
@@ -148,7 +164,7 @@ def update_rounded_away(facts: Facts) -> Sign | None:
     (
         *("no_backward", "no_gradient", "gradients_discarded", "optimizer_has_stale_weights", "update_rounded_away"),
         *("scheduler_not_stepped", "scheduler_on_other_optimizer", "all_labels_ignored", "not_finite"),
-        *("checkpoint_without_gradient", "clipping_while_scaled"),
+        *("checkpoint_without_gradient", "clipping_while_scaled", "not_in_optimizer"),
     ),
 )
 def step_changes_nothing(facts: Facts) -> Sign | None:
@@ -158,7 +174,8 @@ def step_changes_nothing(facts: Facts) -> Sign | None:
         if not steps or any(step.has_moved for step in steps):
             continue
         rate, has_gradient = steps[0].rate, any(step.has_gradient for step in steps)
-        is_warming_up = any(step.rate != rate or step.rate < step.full_rate for step in steps)
+        is_stuck = any(each.optimizer == number and each.steps >= _FEWEST_STEPS for each in facts.schedulers)
+        is_warming_up = any(step.rate != rate or (step.rate < step.full_rate and not is_stuck) for step in steps)
         is_idle = not has_gradient and any(step.has_moved for step in facts.steps)
         if not (is_warming_up or is_idle or (not rate and len(steps) < 3)):
             cause = f"the learning rate is {rate:g}" if has_gradient else "it has no gradient but zeros"
