@@ -7,12 +7,12 @@ from pathlib import Path
 
 from commands import bisect, report
 from large import cells, shards
-from recording import recording
+from recording import recording, watching
 from running import corpus, laws, loop, matrix, scale
 
 from torchrepro.environments.cache_folders import cache_folder
 
-_PARTS = corpus, laws, shards, cells, loop, matrix, scale, bisect, report, recording
+_PARTS = corpus, laws, shards, cells, loop, matrix, scale, bisect, report, recording, watching
 PARTS = {part.__name__: part for part in _PARTS}
 
 if __name__ == "__main__":

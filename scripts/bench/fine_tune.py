@@ -13,7 +13,9 @@ from pathlib import Path
 
 torch, transformers = map(importlib.import_module, ("torch", "transformers"))
 out, (steps, layers, width, rows, length) = Path(sys.argv[1]), map(int, sys.argv[2:])
-recorders = [each for each in gc.get_objects() if str(type(each).__module__).endswith("recorder.hooks")]
+recorders = [
+    each for each in gc.get_objects() if str(type(each).__module__).endswith(("recorder.hooks", "observer.hooks"))
+]
 model = transformers.AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2").train()
 if layers != model.config.n_layer:
     model.config.n_layer, model.config.n_embd, model.config.n_head = layers, width, width // 64

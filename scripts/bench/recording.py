@@ -1,4 +1,4 @@
-"""What recording costs a real training."""
+"""What recording and watching cost a real training."""
 
 import json
 import statistics
@@ -41,3 +41,15 @@ def recording(scratch: Path) -> None:
     # The smallest of batches, so that the cost of each parameter stands out from the noise.
     small, large = added_time(30, _DISTILGPT2, 1, 16), added_time(10, _TEN_TIMES, 1, 16)
     print(f"With ten times the parameters, recording adds {large / small:.1f} times as much to a step.")
+
+
+def watching(scratch: Path) -> None:
+    python, out = subprocess.check_output([*TORCHREPRO, "python", "latest"], text=True).strip(), scratch / "out.json"
+    train = ["env", *_STEADY_MEMORY, python, str(_SCRIPT), str(out), *map(str, (26, *_DISTILGPT2, 4, 128))]
+    seconds(*TORCHREPRO, "diagnose", "--python", python, "--steps=100", "--", *train)
+    taken = json.loads(out.read_text())["seconds"]
+    added, plain = (
+        statistics.median(a - b for a, b in zip(taken[2::2], taken[3::2], strict=True)),
+        statistics.median(taken[3::2]),
+    )
+    print(f"Watching adds {added:.3f} s to a step of {plain:.3f} s ({added / plain:+.1%}).")

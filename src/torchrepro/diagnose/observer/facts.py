@@ -42,7 +42,6 @@ class Layer:
     first: Moment
     kind: str
     input_shape: list[int]
-    output_shape: list[int]
     has_cut_input: bool
     """Its first input is outside the graph, and is neither data nor an earlier layer's input."""
     follows_the_last: bool
@@ -55,7 +54,6 @@ class Layer:
     ran_trainable: bool = False
     ran_in_checkpoint: bool = False
     """Without grad, as in the first pass of reentrant checkpointing."""
-    ran_in_backward: bool = False
     had_rows: bool = False
     statistics_updated: Moment | None = None
     statistics_updated_in_backward: Moment | None = None
@@ -251,7 +249,6 @@ class Facts:
 
     backward_passes: int = 0
     first_backward: Moment | None = None
-    uses_autograd_grad: bool = False
     discarded: list[Moment] = field(default_factory=list)
     """Backward passes all of whose gradients were cleared before any step, the first in each step."""
     backward_alone_unsynced: Moment | None = None

@@ -129,7 +129,7 @@ class Hooks(StepHooks[Notes]):
 
     def autograd_grad(self, args: Any, kwargs: Any, _: bool) -> Observation:
         if self._notes and not self._is_in_backward:
-            self._notes.facts.uses_autograd_grad = self._notes.facts.circumstances["autograd_grad"] = True
+            self._notes.facts.circumstances["autograd_grad"] = True
         yield args, kwargs
 
     def clip(self, args: Any, kwargs: Any, is_compiled: bool) -> Observation:

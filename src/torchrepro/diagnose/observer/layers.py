@@ -51,7 +51,7 @@ class Layers:
         result = first_float(output)
         layer = self._facts.layers.get(name)
         if layer is None or (torch.is_grad_enabled() and not layer.ran_with_grad and not is_in_backward):
-            earlier, layer = self._facts.layers.pop(name, None), self._new_layer(name, module, given, result)
+            earlier, layer = self._facts.layers.pop(name, None), self._new_layer(name, module, given)
             layer.statistics_updated = earlier.statistics_updated if earlier else None
             self._facts.layers[name] = layer
         if given is not None and len(self._known_inputs) < _MOST_OUTPUTS:
@@ -59,7 +59,6 @@ class Layers:
         self._last_output = None if self._facts.backward_passes else dense(result)
         layer.ran_with_grad |= torch.is_grad_enabled()
         layer.ran_trainable |= any(each is not None and each.requires_grad for each in module._parameters.values())
-        layer.ran_in_backward |= is_in_backward
         layer.had_rows |= result is not None and result.numel() > 0
         if not (layer.ran_with_grad or layer.ran_in_checkpoint or self._facts.steps):
             layer.ran_in_checkpoint = is_called_from("utils/checkpoint.py")
@@ -68,7 +67,7 @@ class Layers:
             if is_in_backward and module.momentum == _DEFAULT_MOMENTUM:
                 layer.statistics_updated_in_backward = layer.statistics_updated_in_backward or now(self._facts)
 
-    def _new_layer(self, name: str, module: Any, given: Any, result: Any) -> Layer:
+    def _new_layer(self, name: str, module: Any, given: Any) -> Layer:
         if not self._facts.circumstances.get("checkpointing"):
             self._facts.circumstances["checkpointing"] = is_called_from("utils/checkpoint.py")
         is_cut = given is not None and not given.requires_grad and dense(given).data_ptr() not in self._known_inputs
@@ -78,7 +77,6 @@ class Layers:
             now(self._facts, name),
             type(module).__name__,
             [] if given is None else list(given.shape),
-            [] if result is None else list(result.shape),
             has_cut_input=is_cut,
             follows_the_last=can_compare and resembles(dense(given), self._last_output),
             is_in_train_mode=module.training,

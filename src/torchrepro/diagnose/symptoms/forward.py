@@ -50,7 +50,7 @@ def batch_read_as_sequence(facts: Facts) -> Sign | None:
 @symptom("layer_rebuilt", "Build the layer once, in __init__.")
 def layer_rebuilt(facts: Facts) -> Sign | None:
     """A copy for an inner loop has an optimizer of its own, or is differentiated by hand."""
-    if not facts.rebuilt_layer or facts.uses_autograd_grad or len(facts.optimizers) > 2:
+    if not facts.rebuilt_layer or facts.circumstances["autograd_grad"] or len(facts.optimizers) > 2:
         return None
     return Sign("A layer is built anew in every pass, with random weights that never train.", facts.rebuilt_layer)
 

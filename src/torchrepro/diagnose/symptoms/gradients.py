@@ -12,7 +12,9 @@ _FEWEST_STEPS = 5
 
 @symptom("no_backward", "Call backward() on the loss, and then the optimizer's step().")
 def no_backward(facts: Facts) -> Sign | None:
-    has_gradients = facts.first_backward or facts.uses_autograd_grad or any(each.has_gradient for each in facts.steps)
+    has_gradients = (
+        facts.first_backward or facts.circumstances["autograd_grad"] or any(each.has_gradient for each in facts.steps)
+    )
     if has_gradients or not facts.training_pass or not (facts.steps or (facts.losses and facts.has_ended)):
         return None
     return Sign("There is an optimizer and a forward pass, but backward() is never called.", facts.training_pass)
