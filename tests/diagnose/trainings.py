@@ -213,6 +213,14 @@ def eval_left_on_and_layers_called_one_by_one(fixed):
         train(model.train(is_training), loss=lambda model: model.forward(noise(6, 4)).square().mean())
 
 
+@mistake("training_in_eval_mode", "middle")
+def eval_left_on_after_a_first_validation(fixed):
+    model = Net(nn.Dropout()).eval()
+    with torch.no_grad():
+        loss_of(model)
+    train(model.train(fixed))
+
+
 @healthy
 def temperature_fitted_after_training():
     model, temperature = Net(nn.Dropout()), torch.ones(1, device=DEVICE, requires_grad=True)
@@ -501,6 +509,11 @@ def unused_head_before_another_branch():
         return features.square().mean() + model.head(noise(6, 8).exp()).square().mean()
 
     train(Net(nn.Linear(8, 8)), loss=loss)
+
+
+@mistake("no_gradient", "body.weight")
+def detached_in_a_batch_of_one(fixed):
+    train(Net(Applying(lambda x: x.tanh() if fixed else x.tanh().detach())), loss=lambda model: model(noise(4)).sum())
 
 
 @mistake("no_gradient", "0.weight")
@@ -838,7 +851,7 @@ def linear_decay_too_short(fixed):
     train(model, optimizer, scheduler=lr_scheduler.LambdaLR(optimizer, lambda n: max(0, 1 - n / (6 if fixed else 3))))
 
 
-@mistake("schedule_ends_early", step=3, line="CosineAnnealingLR", is_certain=False)
+@mistake("schedule_ends_early", step=3, line="CosineAnnealingLR")
 def cosine_too_short(fixed):
     model = Net()
     optimizer = sgd(model)

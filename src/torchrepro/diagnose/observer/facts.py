@@ -239,6 +239,8 @@ class Facts:
     """The first with grad and in train mode, once there is an optimizer."""
     rebuilt_layer: Moment | None = None
     kept_graphs: Moment | None = None
+    evaluations: list[int] = field(default_factory=list)
+    """The steps before which a model that has trainable weights ran in eval mode under no_grad."""
     predictions_in_train_mode: list[Moment] = field(default_factory=list)
     """The first in each step."""
     losses: list[Loss] = field(default_factory=list)

@@ -78,8 +78,14 @@ class Passes:
                 self._batch = self._batch if tensor is None else checksum(tensor, self._batch or 0)
 
     def _note_prediction(self, model: Any, named: list[tuple[str, Any]]) -> None:
-        noted = self._facts.predictions_in_train_mode
-        if not model.training or (noted and noted[-1].step == len(self._facts.steps)):
+        noted, step = self._facts.predictions_in_train_mode, len(self._facts.steps)
+        if (
+            not model.training
+            and self._facts.circumstances["trainable_weights"]
+            and step not in self._facts.evaluations
+        ):
+            self._facts.evaluations.append(step)
+        if not model.training or (noted and noted[-1].step == step):
             return
         acting = [name for name, module in named if module.training and _acts_by_mode(module)]
         # These run a model in train mode under no_grad on purpose.

@@ -9,7 +9,7 @@ import torch
 
 from ...compare.recorder.summaries import memory_of, plain, tensors_in
 
-_ROWS = 256
+_ROWS, _FEWEST_ELEMENTS = 256, 8
 
 
 def dense(value: Any) -> Any:
@@ -49,6 +49,8 @@ def highest(tensor: Any) -> Any:
 
 def resembles(given: Any, output: Any) -> bool:
     """Whether `given` varies by row as `output` does, through any activation, dropout or pooling between them."""
+    if _FEWEST_ELEMENTS <= given.numel() == output.numel() <= _ROWS and _rises_with(given.flatten(), output.flatten()):
+        return True  # Too few for a correlation to be sure.
     if min(given.dim(), output.dim()) < 2 or not output.numel():
         return False
     given, output = given[:_ROWS].float(), output[:_ROWS].float()
@@ -58,6 +60,11 @@ def resembles(given: Any, output: Any) -> bool:
     if output.dim() == 3:  # A sequence.
         pairs += [(given, each) for each in (output[:, 0], output[:, -1], output.mean(1))]
     return any(_correlate(a, b) for a, b in pairs if len(a) == len(b) and a.numel() == b.numel())
+
+
+def _rises_with(one: Any, other: Any) -> bool:
+    ordered = one.float().cpu()[other.float().cpu().argsort()]
+    return bool((ordered[1:] >= ordered[:-1]).all()) and len(ordered.unique()) > 2
 
 
 def _correlate(one: Any, other: Any) -> bool:

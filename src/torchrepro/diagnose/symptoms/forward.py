@@ -6,6 +6,13 @@ from torchrepro.diagnose.observer.facts import Facts, Moment
 from torchrepro.diagnose.symptoms.symptom import Sign, symptom
 from torchrepro.diagnose.symptoms.weights import owner
 
+_FEWEST_STEPS = 5
+
+
+def _began_with_a_validation(facts: Facts) -> bool:
+    """A rollout or a reference pass comes again and again."""
+    return facts.evaluations == [0] and len(facts.steps) >= _FEWEST_STEPS
+
 
 @symptom("training_in_eval_mode", "Call model.train() before training, and after every validation.")
 def training_in_eval_mode(facts: Facts) -> Sign | None:
@@ -17,6 +24,8 @@ def training_in_eval_mode(facts: Facts) -> Sign | None:
             in_train_mode.add(part)
         elif mode.switched_off and part in in_train_mode:
             return Sign("The model trained in train mode, and from this step on it trains in eval mode.", at)
+        elif mode.switched_off and not number and _began_with_a_validation(facts):
+            return Sign("The model was evaluated first, and from this step on it trains in eval mode.", at)
         elif mode.unmeasured_norms:
             return Sign("The model trains in eval mode, so its batch norm has no statistics to go by.", at)
         elif mode.switched_off and not first:

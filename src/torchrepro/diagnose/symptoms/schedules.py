@@ -54,7 +54,7 @@ def scheduler_on_other_optimizer(facts: Facts) -> Sign | None:
 
 @symptom("schedule_ends_early", "Count the schedule's length in the calls of scheduler.step() that the run makes.")
 def schedule_ends_early(facts: Facts) -> Sign | None:
-    """Where an epoch may be one batch, a quick decay or a cycle may be meant."""
+    """Where an epoch may be one batch, a quick decay may be meant."""
     has_batches = any(epoch.backward_passes > 1 for epochs in facts.loaders for epoch in epochs)
     for schedulers, steps in (each for each in _schedules(facts) if each[0]):
         last, highest = schedulers[-1], max(min(step.rate, step.full_rate) for _, step in steps)
@@ -67,5 +67,5 @@ def schedule_ends_early(facts: Facts) -> Sign | None:
         for each in (each for each in schedulers if each.half_period and each.steps > each.half_period + 2):
             text = f"{each.kind} ends after {each.half_period} of its steps, and the learning rate then rises again."
             lowest = min(steps, key=lambda pair: pair[1].rate)[0]
-            return Sign(text, Moment(lowest, each.built.place), is_certain=is_by_batch)
+            return Sign(text, Moment(lowest, each.built.place), is_certain=each.steps >= len(steps) - 1)
     return None
