@@ -50,3 +50,8 @@ def test_what_is_proposed_is_what_the_matrix_then_expects(scratch, index):
     done = scratch.cli("matrix")
     assert done.returncode == 0, done.text
     assert ["simple", "passes", "reproduces", "silent", "fixed"] in [line.split() for line in done.stdout.splitlines()]
+
+
+def test_an_export_of_a_subject_that_no_release_has_is_refused(scratch):
+    law = "merged_adapter_equals_unmerged:adapter-lora_linear"
+    scratch.refuses("export", law, says="Did you mean 'adapter-lora-linear'?", corpus=False)

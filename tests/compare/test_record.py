@@ -235,3 +235,9 @@ def test_an_error_counts_although_a_pipe_hides_it_and_it_comes_after_the_last_st
 def test_a_process_that_takes_no_step_does_not_hide_the_one_that_does(sides):
     sides.write("first.py", LOOP + 'sys.prefix.endswith("old") and model(torch.ones(2))')
     assert sides.compare("sh", "-c", "python first.py; python training.py +rate").found == [("optimizer", 0)]
+
+
+def test_a_package_that_one_side_lacks_is_named_as_such(sides):
+    (next(sides.old.glob("lib/*/site-packages")) / "only_old.py").touch()
+    sides.write("needs.py", f"import only_old\n{LOOP}train(1)")
+    assert sides.compare("python", "needs.py").document["remarks"][0].startswith(f"{sides.new} has no module only_old")

@@ -129,6 +129,7 @@ def test_an_interruption_leaves_nothing_behind(sides):
     [
         ("pass", "No optimizer step was seen"),
         ("1 / 0", "It raises ZeroDivisionError"),
+        ("import torch", "has no torch"),
         ("raise SystemExit(2)", "It exits with 2"),
         ("import os; os.abort()", "It crashes"),
         ("import time; time.sleep(600)", "It hangs"),

@@ -9,8 +9,8 @@ from torchrepro.corpus.outcomes import Kind
 from torchrepro.corpus.versions import unmet
 from torchrepro.environments.lock import Lock
 from torchrepro.environments.resolve.matrix_file import MatrixFile
-from torchrepro.errors import BadInput
-from torchrepro.results.files import with_its_listing
+from torchrepro.errors import BadInput, suggest
+from torchrepro.results.files import law_record_paths, read_run, with_its_listing
 
 _MAIN = """
 from {listing.module} import _subjects
@@ -23,6 +23,7 @@ def _on_the_subject():
 
 def export_law(corpus: Corpus, cell: LawCell, env: str | None = None) -> str:
     matrix, cell = MatrixFile(corpus), with_its_listing(corpus, cell)
+    _require_subject(corpus, cell)
     if len(cell.listings) > 1:
         files = " or ".join(listing.path.name for listing in cell.listings)
         raise BadInput(
@@ -38,6 +39,15 @@ def export_law(corpus: Corpus, cell: LawCell, env: str | None = None) -> str:
     expected = law_expectations(cell, lock.versions)[0][0]
     story = [f"{cell.law.file.title}.", f"This checks that law on {cell.subject}.", what_happens(expected)]
     return as_script(with_guards(bundle, "_on_the_subject", "law"), lock, cell, story, ranks=cell.law.file.ranks)
+
+
+def _require_subject(corpus: Corpus, cell: LawCell) -> None:
+    """Where a record lists the subjects of its kind."""
+    records = [read_run(path).subjects or {} for path in law_record_paths(corpus)]
+    listed = [[name for each in records for name in each.get(listing.id, ())] for listing in cell.listings]
+    known = sorted({name for names in listed for name in names})
+    if all(listed) and cell.subject not in known:
+        raise BadInput(f"No recorded environment has the subject {cell.subject!r}. {suggest(cell.subject, known)}")
 
 
 def _where_it_fails(matrix: MatrixFile, cell: LawCell) -> Lock:

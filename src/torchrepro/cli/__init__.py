@@ -24,9 +24,10 @@ app = typer.Typer(
     help="Real PyTorch training failures and their fixes, re-run across library versions.",
     epilog="\b\ntorchrepro compare --old before.txt --new after.txt -- python train.py\n"
     "torchrepro upgrade --old before.txt --new after.txt\n"
-    "torchrepro diagnose -- python train.py\ntorchrepro diagnose train.log\n"
+    "torchrepro diagnose --python .venv -- python train.py\ntorchrepro diagnose train.log\n"
     "torchrepro run checkpoint_before_lora\ntorchrepro matrix\n\n"
-    "Exit codes: 0 as expected or found, 1 changed or not found, 2 bad input, 3 could not run.",
+    "Exit codes: 0 nothing is wrong, or a search matched; 1 a change, a finding, a broken line or no match; "
+    "2 bad input; 3 could not run.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

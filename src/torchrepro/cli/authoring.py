@@ -25,7 +25,7 @@ def export(
     \b
     torchrepro export kbit_prep_drops_input_hook --out repro.py
     uv run repro.py
-    torchrepro export merged_adapter_equals_unmerged:adapter-lora_linear
+    torchrepro export merged_adapter_equals_unmerged:adapter-lora-linear
     """
     from torchrepro.authoring import export as exporting
     from torchrepro.authoring.law_export import export_law

@@ -30,7 +30,7 @@ def record(
     """Record the first steps of your training, unedited, to compare later or elsewhere.
 
     \b
-    torchrepro record --out before.json -- python train.py
+    torchrepro record --python .venv --out before.json -- python train.py
     torchrepro record --env latest --out after.json -- torchrun --nproc-per-node 2 train.py
     """
     from torchrepro.compare.record import NO_STEP, record

@@ -13,7 +13,7 @@ from torchrepro.cli.command_line import words_of
 from torchrepro.corpus.spec import Spec
 from torchrepro.errors import BadInput, Exit
 from torchrepro.runner.settings import DEFAULT_STEPS
-from torchrepro.system.console import plain_console, printable
+from torchrepro.system.console import plain_console, printable, tell
 from torchrepro.system.outputs import HTML_COMMENT, check_outputs, signed, write_output
 
 
@@ -36,10 +36,10 @@ def diagnose(
 ) -> None:
     """Find what is wrong, from a log, from words, or by watching your training.
 
-    For a log or words, it exits 1 if nothing matches. For a command, it exits 1 if something is certainly wrong.
+    For a log or words, it exits 1 if nothing matches. For a command, it exits 1 if there is a finding.
 
     \b
-    torchrepro diagnose -- python train.py
+    torchrepro diagnose --python .venv -- python train.py
     torchrepro diagnose train.log --python .venv
     python train.py 2>&1 | torchrepro diagnose
     torchrepro diagnose "frozen layer still changes"
@@ -76,6 +76,8 @@ def _from_log(log: str, python: str | None, freeze: Path | None, json: str | Non
     from torchrepro.report.diagnosis import describe_diagnosis
 
     check_outputs(json, inputs=[log, freeze])
+    if log.endswith(".py") and " " not in log:
+        tell(f"{log} is read as a log. To watch it run: torchrepro diagnose -- python {log}")
     cases, versions = options.open_corpus(corpus).cases.values(), users_versions(python, freeze)
     with open_log(log) as stream:
         errors = ApiErrorLog()

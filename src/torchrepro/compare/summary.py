@@ -1,5 +1,6 @@
 """The answer of a comparison as plain data: what --json writes, and what the reports are made from."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from pydantic import Field
@@ -98,7 +99,7 @@ def summarise(
         steps=min(old.step_count, new.step_count),
         on_track=bool(comparison.looks),
         undecided=undecided,
-        remarks=[*_limits(comparison), *remarks],
+        remarks=[*_missing_modules(names, comparison), *_limits(comparison), *remarks],
         old=_side(names[0], old, comparison.outputs[0]),
         new=_side(names[1], new, comparison.outputs[1]),
         versions=version_changes(old.recorded.packages, new.recorded.packages),
@@ -114,6 +115,17 @@ def _reported(difference: Difference, answer: list[Found] | str | None) -> Repor
         unreliable=[each for each in found if each.repeat_gave] or None,
         not_found=answer if isinstance(answer, str) else None,
     )
+
+
+def _missing_modules(names: Sequence[str], comparison: Comparison) -> list[str]:
+    """A side that we build has only its pins, and the upgrade is not to blame for that."""
+    errors = (side.outcome.message for side in (comparison.old, comparison.new))
+    found = (re.match(r"ModuleNotFoundError: No module named '(\w+)'", error) for error in errors)
+    return [
+        f"{name} has no module {match[1]}. If your project needs that package, add it to the side, as by --with."
+        for name, match in zip(names, found, strict=True)
+        if match
+    ]
 
 
 def _limits(comparison: Comparison) -> list[str]:

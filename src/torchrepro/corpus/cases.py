@@ -193,7 +193,7 @@ def libraries_among(cells: Iterable[AnyCell], names: Iterable[str]) -> set[str]:
     """The libraries that are named, each of which one of the cells must require."""
     known, wanted = libraries_of(cells), {library_named(name) for name in names}
     for name in wanted - set(known):
-        raise BadInput(f"--library: none of these cases requires {name!r}. {suggest(name, known)}")
+        raise BadInput(f"--library: nothing that was chosen requires {name!r}. {suggest(name, known)}")
     return wanted
 
 

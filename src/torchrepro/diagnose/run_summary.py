@@ -20,6 +20,8 @@ from torchrepro.errors import Exit
 from torchrepro.system.console import first_few
 from torchrepro.system.documents import Record
 
+_NO_TORCH = "The command's Python has no torch. Name the virtualenv in which you train with --python PATH."
+
 
 class Finding(Record):
     symptom: SymptomName
@@ -38,7 +40,7 @@ class RunSummary(Diagnosis):
     """What it has of a diagnosis is about the command's error."""
 
     findings: list[Finding]
-    """What is certainly wrong."""
+    """What is wrong in any ordinary training."""
     may_be_meant: list[Finding]
     steps: int
     stopped: bool
@@ -60,7 +62,9 @@ def summarise(run: ObservedRun, cases: Collection[Case]) -> RunSummary:
     on_rank = [each for each in trainers if each.rank == run.outcome.rank] or trainers
     facts = max(on_rank, key=lambda each: (len(each.steps), each.passes), default=None)
     known = RunCases(cases, versions, facts)
-    error = advise([], versions) if run.outcome.kind == Kind.OK else known.for_error(run.outcome, run.output)
+    lacks_torch = run.outcome.message == "ModuleNotFoundError: No module named 'torch'"
+    has_error = run.outcome.kind != Kind.OK and not lacks_torch
+    error = known.for_error(run.outcome, run.output) if has_error else advise([], versions)
     found = [(sign.is_certain, _finding(symptom, sign, known)) for symptom, sign in signs_in(run.processes)]
     steps = len(facts.steps) if facts else 0
     unused = _unused_topics(facts) if facts and steps else TOPICS.keys()
@@ -76,6 +80,7 @@ def summarise(run: ObservedRun, cases: Collection[Case]) -> RunSummary:
         versions={name: run.environment.versions[name] for name in SHOWN if _is_in_use(name, run, facts)},
         checked=[each.name for topic, symptoms in TOPICS.items() if topic not in unused for each in symptoms],
         remarks=[
+            *[_NO_TORCH] * lacks_torch,
             *[NO_STEP] * (not steps and run.outcome.kind == Kind.OK and not any(certain for certain, _ in found)),
             *(_remarks(facts, reported) if facts and run.outcome.kind == Kind.OK else ()),
         ],

@@ -34,11 +34,11 @@ def as_text(summary: Summary, width: int) -> str:
     lines += map(filled, [*(f"Not read: {each}" for each in summary.not_read), *summary.remarks])
     for effect in EFFECT_WORDS:
         own = [each for each in summary.cases if each.effect == effect]
-        # Good news that does not concern the project takes no line of its own.
-        brief = [each.case for each in own if effect == "fixed" and not each.touched]
+        # What the project's code does not touch takes no line of its own.
+        brief = [each.case for each in own if not each.touched]
         lines += ["", filled("{}. {}".format(*EFFECT_WORDS[effect]))] * bool(own)
         lines += [filled(_forecast(e, str, str), " * " if e.touched else "   ", 5) for e in own if e.case not in brief]
-        lines += [filled(", ".join(brief), "   ", 3)] * bool(brief)
+        lines += [filled(", ".join(dict.fromkeys(brief)), "   ", 3)] * bool(brief)
     if any(each.touched for each in summary.cases):
         lines += ["", "* Your code has names that belong to it. `torchrepro show ID` explains each."]
     return printable("\n".join([*lines, "", filled(_MEASURE), f"    {summary.compare}"]))
