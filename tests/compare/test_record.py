@@ -104,6 +104,8 @@ torch.save(net.state_dict(), "weights.pt")
 """,
     )
     assert_same_weights(sides, "compiled.py")
+    watched = sides.cli("diagnose", "--python", sides.old, "--", "python", "compiled.py")
+    assert (watched.returncode, "No finding in 4 steps" in watched.stdout) == (0, True), watched.text
     steps = recording(sides)["processes"][0]["steps"]
     assert [sorted(step["gradients"]) for step in steps] == [
         ["first.bias", "first.weight", "head.bias", "head.weight"]

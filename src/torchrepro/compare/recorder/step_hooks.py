@@ -103,6 +103,9 @@ class StepHooks(Generic[N]):
         if self._is_paused or self._is_in_backward or self._is_elsewhere(args, kwargs):
             return
         self._find_trained()
+        for optimizer in self._models.optimizers:  # torch 2.0's compiler takes the outermost wrapper off.
+            if not getattr(type(optimizer).step, "_is_recorded", False):
+                self._wrap_step(type(optimizer))
         roots = [tensor for _, tensor in tensors_in(args[0] if args else kwargs["tensors"])]
         given = [plain(tensor) for _, tensor in tensors_in(args[1] if len(args) > 1 else kwargs.get("grad_tensors"))]
         terms = list(map(plain, roots))
@@ -119,8 +122,10 @@ class StepHooks(Generic[N]):
     def new_optimizer(self, args: Any, kwargs: Any, _: bool) -> Observation:
         """torch 1.13 has no hook for all optimizers."""
         yield args, kwargs
-        kind = type(args[0])
         self._models.add_optimizer(args[0])
+        self._wrap_step(type(args[0]))
+
+    def _wrap_step(self, kind: Any) -> None:
         if not getattr(kind.step, "_is_recorded", False) or "step" not in vars(kind):
             self.wrap(kind, "step", self.step)
 

@@ -16,6 +16,7 @@ One that yields nothing leaves the call alone.
 Observer = Callable[[Tuple[Any, ...], Any, bool], Observation]
 """Given the arguments, the keywords, and whether compiled code makes the call."""
 
+_HAS_STACK = hasattr(torch._C, "_len_torch_dispatch_stack")
 _wrapper_code: list[types.CodeType] = []
 
 
@@ -27,6 +28,7 @@ def wrap(owner: Any, name: str, observer: Observer, on_fault: Callable[[], None]
     )
     dynamo = getattr(torch._C, "_dynamo", None)
     set_compiler = dynamo.eval_frame.set_eval_frame if dynamo else lambda _: None
+    is_faking = _is_faking  # The wrapper has other globals than ours.
 
     def advance(observation: Observation, value: Any) -> Any:
         try:
@@ -42,7 +44,7 @@ def wrap(owner: Any, name: str, observer: Observer, on_fault: Callable[[], None]
             return original(*args, **kwargs)
         compiler = set_compiler(None)
         try:
-            observation = observer(args, kwargs, compiler is not None)
+            observation = observer(args, kwargs, compiler is not None or is_faking())
             args, kwargs = advance(observation, None) or (args, kwargs)
             set_compiler(compiler)
             try:
@@ -65,6 +67,12 @@ def wrap(owner: Any, name: str, observer: Observer, on_fault: Callable[[], None]
         final._torchdynamo_disable = True
     _wrapper_code[:] = [wrapper.__code__]
     setattr(owner, name, final)
+
+
+def _is_faking() -> bool:
+    """torch 2.0 runs real modules on fake tensors as it compiles, and has no other way to say so."""
+    modes = map(torch._C._get_dispatch_stack_at, range(torch._C._len_torch_dispatch_stack())) if _HAS_STACK else ()
+    return any(type(mode).__name__ == "FakeTensorMode" for mode in modes)
 
 
 def hide_from_compiler(eval_frame: Any) -> None:
