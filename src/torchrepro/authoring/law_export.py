@@ -10,7 +10,7 @@ from torchrepro.corpus.versions import unmet
 from torchrepro.environments.lock import Lock
 from torchrepro.environments.resolve.matrix_file import MatrixFile
 from torchrepro.errors import BadInput, suggest
-from torchrepro.results.files import law_record_paths, read_run, with_its_listing
+from torchrepro.results.files import recorded_subjects, with_its_listing
 
 _MAIN = """
 from {listing.module} import _subjects
@@ -43,7 +43,7 @@ def export_law(corpus: Corpus, cell: LawCell, env: str | None = None) -> str:
 
 def _require_subject(corpus: Corpus, cell: LawCell) -> None:
     """Where a record lists the subjects of its kind."""
-    records = [read_run(path).subjects or {} for path in law_record_paths(corpus)]
+    records = list(recorded_subjects(corpus))
     listed = [[name for each in records for name in each.get(listing.id, ())] for listing in cell.listings]
     known = sorted({name for names in listed for name in names})
     if all(listed) and cell.subject not in known:

@@ -1,6 +1,5 @@
 """Name the cases that explain the differences of a comparison."""
 
-import io
 from collections.abc import Collection, Sequence
 
 from torchrepro.compare.summary import KnownCase, Reported, SideSummary, Summary
@@ -13,7 +12,7 @@ from torchrepro.corpus.verdicts import expectations
 from torchrepro.corpus.versions import Versions, unmet
 from torchrepro.diagnose.advice import advise
 from torchrepro.diagnose.installed import UsersVersions
-from torchrepro.diagnose.logs import pieces
+from torchrepro.diagnose.logs import pieces_of_failure
 from torchrepro.diagnose.matching import Match, diagnose
 
 _MOST = 3
@@ -28,8 +27,7 @@ def _cases(summary: Summary, difference: Reported, cases: Collection[Case]) -> l
     side = summary.old if difference.kind == "outcome" and summary.new.outcome == Kind.OK else summary.new
     versions = UsersVersions(versions_in_use(side.python, side.packages))
     if difference.kind == "outcome":
-        text = f"{side.output[-100_000:]}\nError: {side.outcome}".encode(errors="replace")
-        matches = diagnose(pieces(io.BufferedReader(io.BytesIO(text))), cases, versions)
+        matches = diagnose(pieces_of_failure(side.output, side.outcome), cases, versions)
         matches = [match for match in matches if match.error]
         sides = {match.case.id: "old" if side is summary.old else "new" for match in matches}
     else:

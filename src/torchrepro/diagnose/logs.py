@@ -23,6 +23,7 @@ from torchrepro.system.console import tell
 from torchrepro.system.files import decode
 
 _PIECE, _OVERLAP = 2**20, 2**16
+_OUTPUT_READ = 100_000
 _NOT_LETTERS = bytes(set(range(256)) - set(string.ascii_lowercase.encode()))
 _COLOURS = re.compile(r"(?:\x1b|\\x1b|\\u001b|\\033|\u241b|\ufffd|\^\[)\[[0-9;]*[A-Za-z]")
 _TIME = r"(?:[\d:.,TZ+/-]{19,}|[\d/-]{10}\s[\d:.,]{8,}|[A-Z][a-z]{2}\s+\d+\s[\d:]{8})"
@@ -110,6 +111,12 @@ def pieces(stream: io.BufferedReader, name: str = "the log") -> Iterator[Piece]:
             yield _piece(text, is_last=not data)
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise BadInput(f"{name}: cannot be read to its end: {error}.") from None
+
+
+def pieces_of_failure(output: str, error: str) -> Iterator[Piece]:
+    """The end of a command's output, and then the error that it failed with."""
+    text = f"{output[-_OUTPUT_READ:]}\nError: {error}".encode(errors="replace")
+    return pieces(io.BufferedReader(io.BytesIO(text)))
 
 
 def _piece(raw: str, *, is_last: bool) -> Piece:

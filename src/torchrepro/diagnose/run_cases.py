@@ -1,6 +1,5 @@
 """Choose the cases that explain a run's error or symptom, by what the run itself showed."""
 
-import io
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -12,12 +11,11 @@ from torchrepro.diagnose import matching
 from torchrepro.diagnose.advice import Advice, Diagnosis, advise
 from torchrepro.diagnose.api_changes import ApiErrorLog
 from torchrepro.diagnose.installed import UsersVersions
-from torchrepro.diagnose.logs import pieces
+from torchrepro.diagnose.logs import pieces_of_failure
 from torchrepro.diagnose.matching import Match
 from torchrepro.diagnose.observer.facts import Facts
 
 _FOR_CIRCUMSTANCE = 3
-_OUTPUT_READ = 100_000
 
 
 @dataclass(frozen=True)
@@ -42,8 +40,8 @@ class RunCases:
 
     def for_error(self, outcome: Outcome, output: str) -> Diagnosis:
         """A case that the facts rule out stays only if they rule out every case with that message."""
-        text, errors = f"{output[-_OUTPUT_READ:]}\nError: {outcome.message}".encode(errors="replace"), ApiErrorLog()
-        log = errors.watching(pieces(io.BufferedReader(io.BytesIO(text))))
+        errors = ApiErrorLog()
+        log = errors.watching(pieces_of_failure(output, outcome.message))
         matches = [match for match in matching.diagnose(log, self.cases, self.versions) if match.error]
         possible = [match for match in matches if self._is_possible(match.case)]
         for match in possible:

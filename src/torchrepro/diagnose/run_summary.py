@@ -15,7 +15,7 @@ from torchrepro.diagnose.run_cases import RunCases
 from torchrepro.diagnose.source_lines import as_typed, code_at, split_place
 from torchrepro.diagnose.symptoms.catalogue import TOPICS, signs_in
 from torchrepro.diagnose.symptoms.symptom import Sign, Symptom
-from torchrepro.diagnose.symptoms.weights import FLATTENING, without_gradient
+from torchrepro.diagnose.symptoms.weights import flattening_wrappers, without_gradient
 from torchrepro.errors import Exit
 from torchrepro.system.console import first_few
 from torchrepro.system.documents import Record
@@ -68,7 +68,6 @@ def summarise(run: ObservedRun, cases: Collection[Case]) -> RunSummary:
     found = [(sign.is_certain, _finding(symptom, sign, known)) for symptom, sign in signs_in(run.processes)]
     steps = len(facts.steps) if facts else 0
     unused = _unused_topics(facts) if facts and steps else TOPICS.keys()
-    reported = {name for _, each in found for name in each.names}
     return RunSummary(
         **dict(error),
         findings=[each for is_certain, each in found if is_certain],
@@ -82,7 +81,7 @@ def summarise(run: ObservedRun, cases: Collection[Case]) -> RunSummary:
         remarks=[
             *[_NO_TORCH] * lacks_torch,
             *[NO_STEP] * (not steps and run.outcome.kind == Kind.OK and not any(certain for certain, _ in found)),
-            *(_remarks(facts, reported) if facts and run.outcome.kind == Kind.OK else ()),
+            *(_remarks(facts, any(each.names for _, each in found)) if facts and run.outcome.kind == Kind.OK else ()),
         ],
     )
 
@@ -109,19 +108,19 @@ def _finding(symptom: Symptom, sign: Sign, known: RunCases) -> Finding:
 
 
 def _unused_topics(facts: Facts) -> set[str]:
-    is_flattened = bool(set(FLATTENING) & set(facts.wrappers))
+    is_flattened = bool(flattening_wrappers(facts))
     unused = {"data": not facts.loaders, "schedules": not facts.schedulers, "ranks": facts.ranks == 1}
     unused |= {"gradients": is_flattened, "optimizers": is_flattened}
     return {topic for topic, is_unused in unused.items() if is_unused}
 
 
-def _remarks(facts: Facts, reported: set[str]) -> Iterator[str]:
-    for wrapper in set(FLATTENING) & set(facts.wrappers):
+def _remarks(facts: Facts, has_named_weights: bool) -> Iterator[str]:
+    for wrapper in flattening_wrappers(facts):
         yield f"{wrapper} keeps the weights and gradients outside the model, so those were not checked."
     if facts.is_compiled:
         yield "The layers and losses inside compiled code were not seen."
-    idle = [name for name in without_gradient(facts) if facts.weights[name].is_held and name not in reported]
-    if idle and facts.steps and not reported:
+    idle = [name for name in without_gradient(facts) if facts.weights[name].is_held]
+    if idle and facts.steps and not has_named_weights:
         yield f"These got no gradient, as an unused head or an expert with no token would not: {first_few(idle)}."
     if facts.schedulers and facts.steps and not any(each.steps for each in facts.schedulers):
         yield f"{facts.schedulers[-1].kind} was not stepped in these steps, so its schedule was not seen."

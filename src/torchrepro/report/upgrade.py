@@ -37,7 +37,7 @@ def as_text(summary: Summary, width: int) -> str:
         # What the project's code does not touch takes no line of its own.
         brief = [each.case for each in own if not each.touched]
         lines += ["", filled("{}. {}".format(*EFFECT_WORDS[effect]))] * bool(own)
-        lines += [filled(_forecast(e, str, str), " * " if e.touched else "   ", 5) for e in own if e.case not in brief]
+        lines += [filled(_forecast(e, str, str), " * ", 5) for e in own if e.touched]
         lines += [filled(", ".join(dict.fromkeys(brief)), "   ", 3)] * bool(brief)
     if any(each.touched for each in summary.cases):
         lines += ["", "* Your code has names that belong to it. `torchrepro show ID` explains each."]

@@ -1,6 +1,6 @@
 """Read results files of either form: a whole run, or the record of the laws."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,10 +51,15 @@ def law_record_paths(corpus: Corpus) -> list[Path]:
     return [path for root in dict.fromkeys([corpus.root, BUILT_IN]) for path in sorted(root.glob("ci/laws/*.json"))]
 
 
+def recorded_subjects(corpus: Corpus) -> Iterator[Mapping[str, Sequence[str]]]:
+    """For each record of the laws, the subjects of each listing."""
+    return (read_run(path).subjects or {} for path in law_record_paths(corpus))
+
+
 def with_its_listing(corpus: Corpus, cell: LawCell) -> LawCell:
     """Several files may offer one kind of subject. A record says which has this one, and so what it needs."""
     if len(cell.listings) > 1:
-        for subjects in (read_run(path).subjects or {} for path in law_record_paths(corpus)):
+        for subjects in recorded_subjects(corpus):
             for listing in cell.listings:
                 if cell.subject in subjects.get(listing.id, ()):
                     return replace(cell, listings=(listing,))

@@ -104,8 +104,7 @@ class StepHooks(Generic[N]):
             return
         self._find_trained()
         for optimizer in self._models.optimizers:  # torch 2.0's compiler takes the outermost wrapper off.
-            if not getattr(type(optimizer).step, "_is_recorded", False):
-                self._wrap_step(type(optimizer))
+            self._wrap_step(type(optimizer))
         roots = [tensor for _, tensor in tensors_in(args[0] if args else kwargs["tensors"])]
         given = [plain(tensor) for _, tensor in tensors_in(args[1] if len(args) > 1 else kwargs.get("grad_tensors"))]
         terms = list(map(plain, roots))

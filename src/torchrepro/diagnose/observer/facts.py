@@ -157,7 +157,7 @@ class Epoch:
     first: Moment
     length: int | None
     shuffle_seed: int | None
-    """Of a DistributedSampler that shuffles."""
+    """Both are known only of a DistributedSampler that shuffles."""
     batches: int = 0
     backward_passes: int = 0
 

@@ -37,12 +37,15 @@ class GradientFlow:
     def _held(self) -> list[Any]:
         return [weight for optimizer in self._models.optimizers for weight in weights_of(optimizer)]
 
-    def _read_norms(self) -> dict[int, float | None]:
-        return {id(weight): gradient_norm(weight) for weight in self._held()}
+    def _read_norms(self, known: dict[int, float | None] | None = None) -> dict[int, float | None]:
+        """`known` has those that were just taken."""
+        return {
+            id(each): known[id(each)] if known and id(each) in known else gradient_norm(each) for each in self._held()
+        }
 
-    def look(self) -> None:
+    def look(self, known: dict[int, float | None] | None = None) -> None:
         """Note what the loop itself has done to the gradients since we last saw them."""
-        norms = self._read_norms()
+        norms = self._read_norms(known)
         left = {key for key, norm in norms.items() if norm}
         self._set_by_hand = (self._set_by_hand | {key for key in left if norms[key] != self._norms.get(key)}) & left
         self._norms = norms
@@ -60,8 +63,7 @@ class GradientFlow:
         self._is_for_weights_alone = set(map(id, leaves_of(roots))) <= set(map(id, [*self._held(), *weights.values()]))
 
     def after_backward(self, known: dict[int, float | None], scale: float) -> None:
-        """`known` has the norms that were already taken."""
-        norms = {id(each): known[id(each)] if id(each) in known else gradient_norm(each) for each in self._held()}
+        norms = self._read_norms(known)
         grown = {key for key, norm in norms.items() if norm and norm != self._norms.get(key)}
         self._norms, self.scale = norms, scale
         self.unapplied |= grown
@@ -86,9 +88,9 @@ class GradientFlow:
             clipping.empty_calls += is_empty
         clipping.scale = max(clipping.scale, self.scale if limit < self.scale else 1)
 
-    def before_update(self, optimizer: Any) -> tuple[set[int], set[int]]:
+    def before_update(self, optimizer: Any, known: dict[int, float | None]) -> tuple[set[int], set[int]]:
         """The gradients that still hold what an earlier step applied, and those that the loop has set itself."""
-        self.look()
+        self.look(known)
         own = set(map(id, weights_of(optimizer)))
         set_by_hand, self._set_by_hand = self._set_by_hand & own, self._set_by_hand - own
         # Where the loop has put other gradients in their place, it may have made those from the ones that it cleared.

@@ -26,6 +26,10 @@ def has_parameters(module: Any) -> bool:
     return any(weight is not None for weight in module._parameters.values())
 
 
+def _is_trainable(module: Any) -> bool:
+    return any(each is not None and each.requires_grad for each in module._parameters.values())
+
+
 class Layers:
     def __init__(self, facts: Facts, structure: ModelStructure) -> None:
         self._facts, self._structure = facts, structure
@@ -58,7 +62,7 @@ class Layers:
             self._known_inputs.add(dense(given).data_ptr())
         self._last_output = None if self._facts.backward_passes else dense(result)
         layer.ran_with_grad |= torch.is_grad_enabled()
-        layer.ran_trainable |= any(each is not None and each.requires_grad for each in module._parameters.values())
+        layer.ran_trainable |= _is_trainable(module)
         layer.had_rows |= result is not None and result.numel() > 0
         if not (layer.ran_with_grad or layer.ran_in_checkpoint or self._facts.steps):
             layer.ran_in_checkpoint = is_called_from("utils/checkpoint.py")
@@ -71,8 +75,7 @@ class Layers:
         if not self._facts.circumstances.get("checkpointing"):
             self._facts.circumstances["checkpointing"] = is_called_from("utils/checkpoint.py")
         is_cut = given is not None and not given.requires_grad and dense(given).data_ptr() not in self._known_inputs
-        is_trainable = any(each is not None and each.requires_grad for each in module._parameters.values())
-        can_compare = is_cut and is_trainable and given.is_floating_point() and self._last_output is not None
+        can_compare = is_cut and _is_trainable(module) and given.is_floating_point() and self._last_output is not None
         return Layer(
             now(self._facts, name),
             type(module).__name__,

@@ -9,7 +9,7 @@ import random
 import sys
 import weakref
 import zlib
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from typing import Any, Iterator
 
 import torch
@@ -44,20 +44,14 @@ class Loaders:
         if not epochs or (iterator._num_yielded == 1 and len(epochs) < _MOST_EPOCHS):
             sampler = getattr(batches, "sampler", batches)
             is_seeded = getattr(type(sampler), "__iter__", None) is DistributedSampler.__iter__ and sampler.shuffle
-            length = len(batches) if is_seeded or (isinstance(sampler, Sized) and _is_torchs(batches)) else None
-            epochs.append(Epoch(now(self._facts), length, sampler.seed + sampler.epoch if is_seeded else None))
+            length, seed = (len(batches), sampler.seed + sampler.epoch) if is_seeded else (None, None)
+            epochs.append(Epoch(now(self._facts), length, seed))
         self._current = epochs[-1]
         self._current.batches += 1
 
     def note_backward(self) -> None:
         if self._current:
             self._current.backward_passes += 1
-
-
-def _is_torchs(sampler: Any) -> bool:
-    """Another's `len` may raise, or draw random numbers."""
-    inner = getattr(sampler, "sampler", sampler)
-    return all(type(each).__module__.startswith("torch.") for each in (sampler, inner))
 
 
 def new_worker(info: Any) -> Worker:

@@ -112,8 +112,8 @@ class Notes(StepNotes):
         if bool(getattr(optimizer, "found_inf", None)):  # A fused optimizer skips the step by itself.
             return
         weights, unapplied = self.weights.look()[0], self.gradients.unapplied.copy()
-        self.weights.note_gradients(weights, is_scaled=self._is_scaled)
-        uncleared, set_by_hand = self.gradients.before_update(optimizer)
+        norms = self.weights.note_gradients(weights, is_scaled=self._is_scaled)
+        uncleared, set_by_hand = self.gradients.before_update(optimizer, norms)
         self._step = self.updates.before(optimizer, weights, unapplied | set_by_hand)
         trained = (each for each in self.facts.weights.values() if each.is_held and each.model is not None)
         self._step.weights = sum(each.latest for each in trained)

@@ -40,10 +40,10 @@ def no_gradient(facts: Facts) -> Sign | None:
     trained, cut_off = {owner(name) for name, each in facts.weights.items() if each.has_gradient}, set(map(owner, idle))
     layers = list(facts.layers.items())
     for position, ((last, before), (name, after)) in enumerate(itertools.pairwise(layers), start=1):
-        run = {each for each, _ in itertools.takewhile(lambda pair: pair[0] not in trained, layers[position - 1 :: -1])}
-        names = [each for each in idle if owner(each) in run]
         if not (last in cut_off and name in trained and after.has_cut_input):
             continue
+        run = {each for each, _ in itertools.takewhile(lambda pair: pair[0] not in trained, layers[position - 1 :: -1])}
+        names = [each for each in idle if owner(each) in run]
         at = Moment(after.first.step, after.first.place, names)
         if after.follows_the_last and before.ran_with_grad:
             return Sign(f"The graph is cut between {last} and {name}, so what lies before never trains.", at)
@@ -107,8 +107,9 @@ def zero_gradient(facts: Facts) -> Sign | None:
 
 @symptom("gradients_not_cleared", "Call optimizer.zero_grad() after each step.")
 def gradients_not_cleared(facts: Facts) -> Sign | None:
+    judged = parameters(facts)
     for number, step in enumerate(facts.steps):
-        if names := [name for name in step.uncleared if name in parameters(facts) or not facts.wrappers]:
+        if names := [name for name in step.uncleared if name in judged or not facts.wrappers]:
             text = "Gradients that an earlier step applied were not cleared, so this step applies them again."
             return Sign(text, Moment(number, step.place, names))
     return None

@@ -87,11 +87,11 @@ def optimizer_not_stepped(facts: Facts) -> Sign | None:
 @symptom("optimizer_rebuilt", "Build the optimizer once, before the loop.")
 def optimizer_rebuilt(facts: Facts) -> Sign | None:
     """To start afresh in each round, as federated learning does, may be meant."""
-    steps = Counter(step.optimizer for step in facts.steps)
+    steps, judged = Counter(step.optimizer for step in facts.steps), set(parameters(facts))
     fresh = {
         number: (each.built.place, *each.names)
         for number, each in enumerate(facts.optimizers)
-        if each.has_momentum and not each.started_with_state and set(each.names) <= set(parameters(facts))
+        if each.has_momentum and not each.started_with_state and set(each.names) <= judged
     }
     for key, count in Counter(fresh.values()).most_common(1):
         if count >= _FEWEST_REBUILDS:
@@ -120,8 +120,9 @@ def module_flag_freezes_nothing(facts: Facts) -> Sign | None:
 )
 def frozen_weight_moves(facts: Facts) -> Sign | None:
     """A copy that follows the model runs without grad, or is a model of its own."""
+    judged = parameters(facts)
     for number, step in enumerate(facts.steps):
-        if names := [name for name in step.frozen_moved if name in parameters(facts)]:
+        if names := [name for name in step.frozen_moved if name in judged]:
             text = "These weights are frozen, but still have a .grad, and the step moves them."
             return Sign(text, Moment(number, step.place, names))
     trained = {each.model for each in parameters(facts).values() if each.is_held and each.has_gradient}
@@ -138,8 +139,9 @@ def frozen_weight_moves(facts: Facts) -> Sign | None:
 
 @symptom("frozen_weight_shares_memory", "Copy with clone() or copy.deepcopy(), and not by assigning .data.")
 def frozen_weight_shares_memory(facts: Facts) -> Sign | None:
+    judged = parameters(facts)
     for number, step in enumerate(facts.steps):
-        if names := [name for name in step.frozen_aliases if name in parameters(facts)]:
+        if names := [name for name in step.frozen_aliases if name in judged]:
             text = "These weights are frozen, but share their memory with weights that train, and move with them."
             return Sign(text, Moment(number, step.place, names))
     return None

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 
 from torchrepro.diagnose.observer.facts import Facts, Layer, Moment, Weight
 
-FLATTENING = ("FSDP", "DeepSpeed")
-"""These keep the weights and gradients elsewhere than in the model's parameters."""
+
+def flattening_wrappers(facts: Facts) -> list[str]:
+    """These keep the weights and gradients elsewhere than in the model's parameters."""
+    return [each for each in facts.wrappers if each in ("FSDP", "DeepSpeed")]
 
 
 def parameters(facts: Facts) -> dict[str, Weight]:
     """Those of the models, if they can be judged."""
-    if set(FLATTENING) & set(facts.wrappers):
+    if flattening_wrappers(facts):
         return {}
     return {name: each for name, each in facts.weights.items() if each.model is not None and not each.is_buffer}
 
