@@ -13,7 +13,7 @@ from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from torchrepro.corpus.spec import Spec
-from torchrepro.environments.index_settings import pip_index
+from torchrepro.environments.index_settings import access, keeping_pages, pip_index
 from torchrepro.environments.resolve import releases
 from torchrepro.environments.resolve import uv_compile as locks
 from torchrepro.environments.resolve.by_date import first_day_of, resolve_holding_pins
@@ -312,3 +312,15 @@ def test_the_commands_on_an_index_without_times(scratch, index, locked):
     assert (done.returncode, "toylib" in done.stdout) == (0, True), done.text
     days = ("--with", "toylib", "--since", "2020-02-01", "--until", "2021-02-01", *python)
     scratch.refuses("bisect", "script.py", *days, says="gives no upload times", code=3, corpus=False)
+
+
+def test_only_the_pages_of_the_default_index_are_kept(configure):
+    """People publish to their own, and install from it at once."""
+    configure('[[index]]\nurl = "http://localhost/extra"', PIP_CONFIG_FILE=os.devnull)
+    assert [(each.default, bool(each.cache_control)) for each in keeping_pages(access()).index] == [
+        (False, False),
+        (True, True),
+    ]
+    for variable in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX"):
+        configure(**{variable: "http://localhost/own"})
+        assert keeping_pages(access()) == access()

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from torchrepro.errors import BadInput
 from torchrepro.system.files import read_text, user_path
 
+_KEPT = "max-age=600"
+
 
 class _Table(BaseModel):
     model_config = ConfigDict(alias_generator=lambda name: name.replace("_", "-"), frozen=True, defer_build=True)
@@ -104,6 +106,20 @@ def indexes() -> list[Index]:
     defaults = [*map(entry, _listed("UV_DEFAULT_INDEX", "UV_INDEX_URL")), *(e for e in settings.index if e.default)]
     defaults += [Index(url=settings.index_url or PYPI_SIMPLE_ENDPOINT)]
     return [] if settings.no_index else [*extra, defaults[0]]
+
+
+def keeping_pages(settings: Access) -> Access:
+    """The default index lets its pages be kept for ten minutes. A proxy may drop that header, so say it again.
+
+    Without it, each resolve fetches every page anew, and takes ten times as long. Any other index speaks for itself.
+    """
+    from pypi_simple import PYPI_SIMPLE_ENDPOINT
+
+    url, usual = PYPI_SIMPLE_ENDPOINT.rstrip("/"), [Index(url=PYPI_SIMPLE_ENDPOINT)]
+    if indexes()[-1:] != usual:
+        return settings
+    index = Index(url=url, default=True).model_copy(update={"cache_control": dict.fromkeys(("api", "files"), _KEPT)})
+    return settings.model_copy(update={"index_url": None, "index": [*settings.index, index]})
 
 
 def find_links() -> list[Index]:

@@ -11,7 +11,7 @@ import tomli_w
 from uv import find_uv_bin
 
 from torchrepro.environments.cache_folders import cache_folder, use_lock
-from torchrepro.environments.index_settings import access
+from torchrepro.environments.index_settings import access, keeping_pages
 from torchrepro.errors import BadInput, CouldNotRun, MachineFault
 from torchrepro.system.subprocesses import run_program
 
@@ -28,7 +28,8 @@ def run_uv(*arguments: str | Path, stdin: str = "") -> subprocess.CompletedProce
         for name, value in os.environ.items()
         if _KEPT.match(name) or not name.startswith(("UV_", "PYTHON", "VIRTUAL_ENV", "CONDA_PREFIX"))
     }
-    settings = tomli_w.dumps(access().model_dump(by_alias=True, exclude_defaults=True))
+    reaching = keeping_pages(access()) if arguments[:2] == ("pip", "compile") else access()
+    settings = tomli_w.dumps(reaching.model_dump(by_alias=True, exclude_defaults=True))
     # Beside the environments, so that they share their files with it by hard links.
     cache = cache_folder("uv")
     options = ["--cache-dir", str(cache), "--no-python-downloads", "--no-progress", "--color", "never"]
