@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,13 @@ import pytest
 from torchrepro.environments.environment import inspect
 from torchrepro.runner.scripts import run_script
 from torchrepro.runner.settings import Limits
+from torchrepro.runner.workspace import empty_workspace
+
+
+@pytest.fixture
+def workspace():
+    with empty_workspace(inspect("ours", Path(sys.executable))) as workspace:
+        yield workspace
 
 
 @pytest.mark.parametrize(
@@ -23,16 +32,22 @@ from torchrepro.runner.settings import Limits
         "raise SystemExit(0.0)",
         "raise SystemExit(256)",
         "import os; os._exit(0)",
+        "",
+        "import os; import os.missing",
+        "def (",
+        "'doc'\nfrom __future__ import annotations\nx: Later = 1\nassert __doc__ == 'doc' and __annotations__",
+        "import sys\n\nassert sys._getframe().f_lineno == 3",
     ],
 )
-def test_as_python_would(tmp_path, text):
+def test_as_python_would(tmp_path, workspace, text):
     (path := tmp_path / "script.py").write_text(text)
-    outcome, _ = run_script(inspect("ours", Path(sys.executable)), path, text, Limits())
+    workspace.turn.touch()
+    outcome, _ = run_script(workspace, path, text, Limits(), in_turn=True)
     assert outcome.kind == ("raises" if subprocess.run([sys.executable, path]).returncode else "ok")
 
 
 @pytest.mark.parametrize("ending", ["", "1 / 0"])
-def test_garbage_is_collected_except_while_a_library_imports(tmp_path, ending):
+def test_garbage_is_collected_except_while_a_library_imports(tmp_path, workspace, ending):
     """`peft` here is a module of the script's own, which has a library's name."""
     (tmp_path / "peft.py").write_text(
         "import gc, sys, warnings\nwarnings.warn('old', stacklevel=2)\n"
@@ -51,5 +66,19 @@ import mine
 assert (sys.during, gc.isenabled(), seen(), caught[0].filename) == (False, True, None, __file__)
 """
     (path := tmp_path / "script.py").write_text(text)
-    outcome, _ = run_script(inspect("ours", Path(sys.executable)), path, text, Limits())
+    outcome, _ = run_script(workspace, path, text, Limits())
     assert outcome.kind == "ok", outcome.detail
+
+
+@pytest.mark.parametrize("first", ["import mine", "import os, mine", "import colorsys", "from trl import *"])
+def test_none_of_the_users_code_runs_out_of_turn_and_waiting_is_no_hang(tmp_path, workspace, first):
+    """Even where a module of theirs has the name of a library."""
+    for name in ("mine", "colorsys", "trl"):
+        (tmp_path / f"{name}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (path := tmp_path / "script.py").write_text(text := f"import time\n{first}\ntime.sleep(600)")
+    with ThreadPoolExecutor() as thread:
+        run = thread.submit(run_script, workspace, path, text, Limits(idle=0.4), in_turn=True)
+        time.sleep(1.2)
+        before = run.done(), (tmp_path / "ran").exists()
+        workspace.turn.touch()
+    assert (before, run.result()[0].kind, (tmp_path / "ran").exists()) == ((False, False), "hangs", True)

@@ -1,16 +1,18 @@
 """Test the target at a point of a range, and remember the outcome for good."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from torchrepro.bisect.early_start import Attempt, EarlyStarts
 from torchrepro.bisect.lookahead import preparing
 from torchrepro.bisect.ranges.range import Point
 from torchrepro.bisect.script_inputs import digest
 from torchrepro.bisect.search import find_changes, first_positions
-from torchrepro.bisect.targets import Target
+from torchrepro.bisect.targets import StartsEarly, Target
 from torchrepro.corpus.libraries import LIBRARIES, distribution_in_use
 from torchrepro.corpus.outcomes import Kind, Outcome
 from torchrepro.environments.cache.build import provide
@@ -20,6 +22,7 @@ from torchrepro.environments.lock import Lock
 from torchrepro.errors import CouldNotRun, MachineFault
 from torchrepro.system.console import one_line, tell
 from torchrepro.system.files import write_text
+from torchrepro.system.subprocesses import cores
 
 _OUTCOME_JSON = TypeAdapter(Outcome)
 
@@ -55,12 +58,19 @@ class Evaluator:
         self.log: list[Step] = []
         """One step for each environment and attempt."""
         self.remembered = 0
+        is_early = looks_ahead and cores() > 1
+        self._early = EarlyStarts(target, self._has_outcome) if is_early and isinstance(target, StartsEarly) else None
+
+    def expecting(self, attempts: Iterable[Attempt]) -> contextlib.AbstractContextManager[None]:
+        """The tests that will probably come in this block, in their order."""
+        return self._early.expecting(attempts) if self._early else contextlib.nullcontext()
 
     def test_ends(self, points: Sequence[Point]) -> tuple[Step, Step]:
         # The first run compiles the libraries, which leaves time to prepare several steps.
-        early = [points[each] for each in first_positions(len(points), 3)]
-        first = self.test(points[0], is_end=True, then=[points[-1], *early])
-        ends = first, self.test(points[-1], is_end=True, then=early)
+        early = [points[each] for each in first_positions(len(points), 2)]
+        with self.expecting([(points[-1], 0)]):
+            first = self.test(points[0], is_end=True, then=[points[-1], *early])
+            ends = first, self.test(points[-1], is_end=True, then=early)
         self._end_keys = {end.key for end in ends}
         return ends
 
@@ -73,7 +83,8 @@ class Evaluator:
             following.clear()
             return steps[position].key
 
-        changes = find_changes(len(points), test, scan=scan, ahead=following.extend)
+        with self.expecting((point, 0) for point in (points[-1], *(points[1:-1] if scan else ()))):
+            changes = find_changes(len(points), test, scan=scan, ahead=following.extend)
         return [Boundary(steps[low], steps[high], tuple(points[low + 1 : high])) for low, high in changes]
 
     def test(
@@ -115,18 +126,29 @@ class Evaluator:
 
     def _outcome(self, lock: Lock, attempt: int, then: Sequence[Point]) -> tuple[Outcome, bool]:
         """With whether it was remembered."""
-        in_use = {distribution_in_use(library.name, lock.pins, lock.spec.named) or "" for library in LIBRARIES}
-        remembers = self.target.fingerprint is not None
-        identity = repr((self.target.fingerprint, lock.key, sorted(in_use), attempt))
-        path = cache_folder("outcomes") / digest(identity)
-        with contextlib.suppress(OSError, ValueError):
-            if remembers and not self._rerun:
-                return _OUTCOME_JSON.validate_json(path.read_bytes()), True
+        if outcome := self._recall(lock, attempt):
+            return outcome, True
         announce_downloads([lock])
-        with provide(lock, quiet=True) as environment, preparing(then if self._looks_ahead else ()):
-            outcome = self.target.run(environment)
+        if self._early:
+            outcome = self._early.run(lock, attempt, then)
+        else:
+            with provide(lock, quiet=True) as environment, preparing(then if self._looks_ahead else ()):
+                outcome = self.target.run(environment)
         # An error, or a kill for lack of memory, may be the machine's, and deserves another try next time.
-        if remembers and (outcome.kind.is_judged or outcome.on_import) and not outcome.killed:
+        if self.target.fingerprint and (outcome.kind.is_judged or outcome.on_import) and not outcome.killed:
             with contextlib.suppress(CouldNotRun):  # It holds, even if it cannot be remembered.
-                write_text(path, _OUTCOME_JSON.dump_json(outcome).decode())
+                write_text(self._path(lock, attempt), _OUTCOME_JSON.dump_json(outcome).decode())
         return outcome, False
+
+    def _has_outcome(self, lock: Lock, attempt: int) -> bool:
+        return (lock.key, attempt) in self._outcomes or self._recall(lock, attempt) is not None
+
+    def _recall(self, lock: Lock, attempt: int) -> Outcome | None:
+        with contextlib.suppress(OSError, ValueError):
+            if self.target.fingerprint and not self._rerun:
+                return _OUTCOME_JSON.validate_json(self._path(lock, attempt).read_bytes())
+        return None
+
+    def _path(self, lock: Lock, attempt: int) -> Path:
+        in_use = {distribution_in_use(library.name, lock.pins, lock.spec.named) or "" for library in LIBRARIES}
+        return cache_folder("outcomes") / digest(repr((self.target.fingerprint, lock.key, sorted(in_use), attempt)))

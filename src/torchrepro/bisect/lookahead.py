@@ -3,7 +3,7 @@
 import contextlib
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 
 from torchrepro.bisect.ranges.range import Point
@@ -18,7 +18,7 @@ def _spare_cores() -> threading.Semaphore:
 
 
 @contextlib.contextmanager
-def preparing(points: Sequence[Point]) -> Iterator[None]:
+def preparing(points: Sequence[Point]) -> Iterator[list[Future[None]]]:
     """What fails here fails again when its step is tested, and is reported then.
 
     A build that is under way at the end goes on by itself: the search may have no need of it.
@@ -37,9 +37,7 @@ def preparing(points: Sequence[Point]) -> Iterator[None]:
 
     threads = ThreadPoolExecutor(2)
     try:
-        for point in points:
-            threads.submit(prepare, point)
-        yield
+        yield [threads.submit(prepare, point) for point in points]
     finally:
         is_over.set()
         threads.shutdown(wait=False)

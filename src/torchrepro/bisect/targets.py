@@ -1,10 +1,13 @@
 """What is bisected: a variant of a case, a law on a subject, the user's own script, or their command."""
 
+import contextlib
 import os
 import re
 import tomllib
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -27,7 +30,7 @@ from torchrepro.runner.scripts import run_script
 from torchrepro.runner.settings import Isolation, Limits, Settings
 from torchrepro.runner.target import start
 from torchrepro.runner.variants import run_variant
-from torchrepro.runner.workspace import open_workspace
+from torchrepro.runner.workspace import Workspace, empty_workspace, open_workspace
 from torchrepro.runner.written_files import carried_over_message
 from torchrepro.system.console import tell
 from torchrepro.system.files import read_text, user_path
@@ -62,7 +65,40 @@ class Target(ABC):
         return
 
 
-class CaseTarget(Target):
+@dataclass(frozen=True)
+class Started:
+    workspace: Workspace
+    outcome: Future[Outcome]
+
+    def give_turn(self) -> None:
+        self.workspace.turn.touch()
+
+
+class StartsEarly(Target):
+    """It can start while another run is under way. What could disturb that one waits for its turn."""
+
+    @abstractmethod
+    def _open(self, environment: Environment) -> contextlib.AbstractContextManager[Workspace]: ...
+
+    @abstractmethod
+    def _run_in(self, workspace: Workspace) -> Outcome: ...
+
+    @contextlib.contextmanager
+    def start(self, environment: Environment) -> Iterator[Started]:
+        """On leaving, it is ended if it still runs."""
+        with self._open(environment) as workspace, ThreadPoolExecutor(1) as thread:
+            try:
+                yield Started(workspace, thread.submit(self._run_in, workspace))
+            finally:
+                workspace.stop()
+
+    def run(self, environment: Environment) -> Outcome:
+        with self.start(environment) as started:
+            started.give_turn()
+            return started.outcome.result()
+
+
+class CaseTarget(StartsEarly):
     def __init__(self, corpus: Corpus, cell: Cell, limits: Limits) -> None:
         self.name, self.corpus, self.cell, self.limits = cell.id, corpus, cell, limits
         # Names alone: a day, or a searched release, outside `requires` is an untestable step, not one to be swapped.
@@ -71,9 +107,11 @@ class CaseTarget(Target):
         settings = (cell.id, list(map(str, cell.needs)), cell.case.file.idle_limit, limits)
         self.fingerprint = _digest(repr(settings), *corpus.modules.values())  # One case may import another.
 
-    def run(self, environment: Environment) -> Outcome:
-        with open_workspace(self.corpus, environment) as workspace:
-            return run_variant(workspace, self.cell, Settings(Isolation.FRESH, self.limits, quick_start=True))
+    def _open(self, environment: Environment) -> contextlib.AbstractContextManager[Workspace]:
+        return open_workspace(self.corpus, environment)
+
+    def _run_in(self, workspace: Workspace) -> Outcome:
+        return run_variant(workspace, self.cell, Settings(Isolation.FRESH, self.limits, quick_start=True))
 
     def key(self, outcome: Outcome) -> str | None:
         """The case file's own words for an error stay the same when a library rewords the rest."""
@@ -89,7 +127,7 @@ class CaseTarget(Target):
         return any(each.kind != Kind.OK and each.describes(outcome) for each in known)
 
 
-class LawTarget(Target):
+class LawTarget(StartsEarly):
     def __init__(self, corpus: Corpus, cell: LawCell, limits: Limits) -> None:
         self.name, self.corpus, self.cell, self.limits = cell.id, corpus, with_its_listing(corpus, cell), limits
         names = map(distribution_to_install, libraries_of([self.cell]))
@@ -97,9 +135,11 @@ class LawTarget(Target):
         settings = (cell.id, list(map(str, self.cell.needs)), cell.law.file.refusals, limits)
         self.fingerprint = _digest(repr(settings), *corpus.modules.values(), *corpus.law_modules.values())
 
-    def run(self, environment: Environment) -> Outcome:
-        with open_workspace(self.corpus, environment) as workspace:
-            return LawRunner(workspace, Settings(Isolation.FRESH, self.limits, quick_start=True)).run(self.cell)
+    def _open(self, environment: Environment) -> contextlib.AbstractContextManager[Workspace]:
+        return open_workspace(self.corpus, environment)
+
+    def _run_in(self, workspace: Workspace) -> Outcome:
+        return LawRunner(workspace, Settings(Isolation.FRESH, self.limits, quick_start=True)).run(self.cell)
 
     def key(self, outcome: Outcome) -> str | None:
         return self.cell.declared_error(outcome) or super().key(outcome)
@@ -109,7 +149,7 @@ class LawTarget(Target):
         return outcome.kind.is_judged and not outcome.on_import
 
 
-class ScriptTarget(Target):
+class ScriptTarget(StartsEarly):
     def __init__(self, path: Path, limits: Limits, typed: str | None = None) -> None:
         self._typed = typed or str(path)
         self.name, self.path, self.text, self.limits = path.name, path, read_text(path), limits
@@ -122,13 +162,16 @@ class ScriptTarget(Target):
     def close(self) -> None:
         self.inputs.save()
 
-    def run(self, environment: Environment) -> Outcome:
+    def _open(self, environment: Environment) -> contextlib.AbstractContextManager[Workspace]:
         for package in environment.packages:
             module = self.path.resolve().parent / package.replace("-", "_")
             for shadow in (module / "__init__.py", module.with_name(f"{module.name}.py")):
                 if shadow.exists():
                     raise BadInput(f"{shadow} would be imported in place of the installed {package}. Move the script.")
-        outcome, opened = run_script(environment, self.path, self.text, self.limits)
+        return empty_workspace(environment)
+
+    def _run_in(self, workspace: Workspace) -> Outcome:
+        outcome, opened = run_script(workspace, self.path, self.text, self.limits, in_turn=True)
         self.inputs.note_opened(opened)
         return outcome
 

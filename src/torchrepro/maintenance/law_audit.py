@@ -19,7 +19,7 @@ from torchrepro.matrix.pool import for_each
 from torchrepro.runner.laws import LawRunner
 from torchrepro.runner.scripts import run_script
 from torchrepro.runner.settings import Limits, Settings
-from torchrepro.runner.workspace import served_workspace
+from torchrepro.runner.workspace import empty_workspace, served_workspace
 from torchrepro.system.console import tell
 from torchrepro.system.files import write_text
 
@@ -107,7 +107,8 @@ class _Audit:
 
     def _run_script(self, name: str, text: str) -> Outcome:
         write_text(path := self.runner.workspace.folder / "scripts" / name / "script.py", text)
-        return run_script(self.runner.workspace.environment, path, text, Limits())[0]
+        with empty_workspace(self.runner.workspace.environment) as workspace:
+            return run_script(workspace, path, text, Limits())[0]
 
 
 LAW_PARTS = {part.__name__: part for part in (_Audit.faults, _Audit.vacuous, _Audit.reproducers, _Audit.export)}

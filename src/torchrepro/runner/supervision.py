@@ -28,13 +28,14 @@ def supervise(
     request = {**request, "shared": SHARED, "limits": asdict(limits), "on_linux": is_linux()}
     if variables is None and not is_linux():
         variables = workspace.variables(gpus=False)
+    wall = limits.wall * (2 if "turn" in request else 1)  # It may first have to wait for a whole run.
     try:
         with workspace.fork() if variables is None else workspace.fresh(variables) as connection:
-            connection.settimeout(limits.wall)
+            connection.settimeout(wall)
             connection.sendall(protocol.encode(request))
             reply = _reply(connection) or _lost(workspace, "it ended without an answer")
     except TimeoutError:
-        reply = _lost(workspace, f"no answer in {limits.wall:g} seconds")
+        reply = _lost(workspace, f"no answer in {wall:g} seconds")
     except OSError as error:
         reply = _lost(workspace, error.strerror or str(error))
     # Libraries turn a failed write into any kind of error, which would pass for a change in behaviour.

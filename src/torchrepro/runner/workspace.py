@@ -51,6 +51,11 @@ class Workspace:
         return self.folder / "target.log"
 
     @property
+    def turn(self) -> Path:
+        """A script that runs in turn goes past its first imports only once this exists."""
+        return self.folder / "turn"
+
+    @property
     def _address(self) -> str:
         return str(self.folder / "server")
 

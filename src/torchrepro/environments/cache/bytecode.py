@@ -18,8 +18,11 @@ _HAS_RUN = "torchrepro.has-run"
 _MOST_OTHER_RELEASES = 3
 
 
-def share_bytecode(lock: Lock, folder: Path) -> None:
-    """Just before its first run, since it may have been built while the others were still compiling."""
+def share_bytecode(lock: Lock, folder: Path, *, early: bool = False) -> None:
+    """Just before its first run, since it may have been built while the others were still compiling.
+
+    A run that starts `early` gets what there is by then, and has to ask again in its turn.
+    """
     if (folder / _HAS_RUN).exists():
         return
     site, tag = f"lib/python{lock.python}/site-packages", f".cpython-{lock.python.replace('.', '')}.pyc"
@@ -35,8 +38,9 @@ def share_bytecode(lock: Lock, folder: Path) -> None:
         for donor in (f"{each.folder}/{site}" for each in same[:1] or having[:_MOST_OTHER_RELEASES]):
             for package in packages:
                 _link_compiled(f"{donor}/{package}", f"{folder}/{site}/{package}", tag)
-    with contextlib.suppress(OSError):  # A full disk costs speed here, and no result.
-        (folder / _HAS_RUN).touch()
+    if not early:
+        with contextlib.suppress(OSError):  # A full disk costs speed here, and no result.
+            (folder / _HAS_RUN).touch()
 
 
 def _link_compiled(theirs: str, ours: str, tag: str) -> None:

@@ -11,7 +11,7 @@ import types
 from tempfile import gettempdir
 from typing import Any
 
-from . import protocol
+from . import protocol, turn
 from .event_log import EventLog
 
 CANNOT_BE_TESTED = 125
@@ -29,7 +29,8 @@ def attempt(request: protocol.Message, events: EventLog) -> protocol.Message:
     linecache.cache[path] = (len(text), None, text.splitlines(True), path)
     _note_opened_files(events)
     try:
-        exec(compile(text, path, "exec", dont_inherit=True), vars(main))
+        source = turn.waiting_after_imports(request) if "turn" in request else text
+        exec(compile(source, path, "exec", dont_inherit=True), vars(main))
     except SystemExit as stop:
         return of_exit(stop.code)
     except BaseException as error:

@@ -27,6 +27,7 @@ class Watch:
         self._idle_limit, self._cpu_limit = request["limits"]["idle"], request["limits"]["cpu"]
         self._memory_limit = request["limits"]["memory"]
         self._is_script = "script" in request or "command" in request
+        self._awaited_turn = request.get("turn")
         self._open = [self._host, output]
         self._tail, self._printed, self._cpu = b"", 0, 0.0
         self._busy: deque[bool] = deque(maxlen=max(2, round(self._idle_limit / LOOK_EVERY)))
@@ -81,6 +82,9 @@ class Watch:
         worked = self._cpu - cpu_before > LOOK_EVERY / 5 or self._printed > OUTPUT_KEPT
         self._busy.append(worked or any(map(self._family.wants_to_run, family)))
         self._printed = 0
+        if self._awaited_turn:
+            self._busy.clear()
+            self._awaited_turn = None if os.path.exists(self._awaited_turn) else self._awaited_turn
         # A process that polls for something that never comes is awake now and then.
         if len(self._busy) == self._busy.maxlen and sum(self._busy) <= len(self._busy) / 5:
             return {"kind": "hangs", "message": f"asleep for {self._idle_limit:g} seconds"}
