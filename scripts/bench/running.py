@@ -57,8 +57,7 @@ def corpus(folder: Path) -> None:
 
 
 def laws(folder: Path) -> None:
-    """On a quarter of their cells."""
-    run = [*TORCHREPRO, "laws", "--env", "latest", "--shard", "2/4", "--json", str(folder / "json")]
+    run = [*TORCHREPRO, "laws", "--env", "latest", "--json", str(folder / "json")]
     seconds(*run)
     taken = seconds(*run)
     result, known = read_run(folder / "json"), Laws(Corpus())
