@@ -16,6 +16,7 @@ TORCHREPRO = [sys.executable, "-m", "torchrepro"]
 
 
 def seconds(*command: str | Path, check: bool = True, **variables: str) -> float:
+    os.sync()  # What an earlier command wrote would otherwise reach the disk in this one's time.
     started = time.monotonic()
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
     if check and done.returncode:

@@ -79,6 +79,17 @@ def test_a_step_that_was_built_ahead_gets_the_bytecode_of_those_that_ran_meanwhi
         assert (len(compiled), len({path.stat().st_ino for path in compiled})) == (2, different)
 
 
+def test_what_the_step_before_compiled_is_compiled_beside_the_next(scratch, index, bisect):
+    """The last release waits for the bytecode of `companion`, and nothing in its run imports that."""
+    for version, date in (("1.0", "2019-01-01"), ("2.0", "2020-01-15")):
+        index.publish("companion", version, date, f"version = {version}")
+    compiled = "os.path.exists(importlib.util.find_spec('companion').cached)"
+    waits = f"import importlib.util, os, time\nwhile not {compiled}: time.sleep(0.1)\n{FAILS}"
+    history(index, f"import companion\n{WORKS}", waits, requires=["companion"])
+    done = bisect(*LIB, "--to", "2.0", "--repeat", 1, "--idle-limit", 5)
+    assert [step["outcome"] for step in done.document["log"][:2]] == ["ok", "raises"]
+
+
 def test_ends_that_agree_offer_a_scan(index, bisect):
     history(index, WORKS, "import time\ndef work(): time.sleep(600)", WORKS)
     done = bisect(*LIB, "--to", "3.0")

@@ -5,9 +5,9 @@ import json
 import pytest
 from conftest import PYTHON
 
-from torchrepro.system.subprocesses import cores
+from torchrepro.bisect.early_start import has_room_for_two
 
-pytestmark = pytest.mark.skipif(cores() < 2, reason="nothing starts early on one core")
+pytestmark = pytest.mark.skipif(not has_room_for_two(), reason="nothing starts early on one core, or beside a GPU")
 
 BOTH_IMPORTED = "while open('log').read().count('imported') < 2: time.sleep(0.05)\n"
 
@@ -44,7 +44,7 @@ print('ran', file=open('log', 'a'), flush=True)
 while open('log').read().count('ran') == 4:
     assert open('log').read().count('imported') < 5, 'by chance'
     time.sleep(0.05)
-assert lib.version < 3
+assert lib.version < 2
 """
     answer, log = bisect(script)
     assert (len(answer["unreliable"]), log.count("imported"), log.count("ran")) == (1, 5, 4)
@@ -59,3 +59,14 @@ else:
 """
     answer, log = bisect(script)
     assert (answer["changes"], answer["steps"], log.count("imported")) == ([], 2, 3)
+
+
+def test_a_step_that_is_killed_beside_another_runs_again_alone(bisect):
+    script = f"""import os
+{BOTH_IMPORTED}
+if not os.path.exists('killed'):
+    open('killed', 'w')
+    os.kill(os.getpid(), 9)
+"""
+    answer, _ = bisect(script)
+    assert [step["outcome"] for step in answer["log"]] == ["ok", "ok"]

@@ -314,13 +314,16 @@ def test_the_commands_on_an_index_without_times(scratch, index, locked):
     scratch.refuses("bisect", "script.py", *days, says="gives no upload times", code=3, corpus=False)
 
 
-def test_only_the_pages_of_the_default_index_are_kept(configure):
+def test_the_pages_of_an_index_that_is_named_are_not_kept(configure):
     """People publish to their own, and install from it at once."""
     configure('[[index]]\nurl = "http://localhost/extra"', PIP_CONFIG_FILE=os.devnull)
     assert [(each.default, bool(each.cache_control)) for each in keeping_pages(access()).index] == [
         (False, False),
         (True, True),
     ]
-    for variable in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX"):
-        configure(**{variable: "http://localhost/own"})
-        assert keeping_pages(access()) == access()
+    configure(PIP_INDEX_URL="http://localhost/own")
+    assert keeping_pages(access()) == access()
+    configure('[[index]]\nurl = "http://localhost/own"\ndefault = true')
+    assert keeping_pages(access()) == access()
+    configure("", UV_DEFAULT_INDEX="http://localhost/own")
+    assert keeping_pages(access()) == access()

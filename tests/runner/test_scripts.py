@@ -70,11 +70,13 @@ assert (sys.during, gc.isenabled(), seen(), caught[0].filename) == (False, True,
     assert outcome.kind == "ok", outcome.detail
 
 
-@pytest.mark.parametrize("first", ["import mine", "import os, mine", "import colorsys", "from trl import *"])
+@pytest.mark.parametrize(
+    "first", ["import mine", "import os, mine", "import colorsys", "import cProfile", "from trl import *"]
+)
 def test_none_of_the_users_code_runs_out_of_turn_and_waiting_is_no_hang(tmp_path, workspace, first):
-    """Even where a module of theirs has the name of a library."""
-    for name in ("mine", "colorsys", "trl"):
-        (tmp_path / f"{name}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    """Even where a module of theirs has the name of a library, or cProfile imports it."""
+    for name in ("mine", "colorsys", "profile", "trl"):
+        (tmp_path / f"{name}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')\nrun = runctx = lambda: None")
     (path := tmp_path / "script.py").write_text(text := f"import time\n{first}\ntime.sleep(600)")
     with ThreadPoolExecutor() as thread:
         run = thread.submit(run_script, workspace, path, text, Limits(idle=0.4), in_turn=True)

@@ -7,7 +7,6 @@ from functools import cache, partial
 
 from packaging.version import Version
 
-from torchrepro.bisect.early_start import Attempt
 from torchrepro.bisect.evaluate import Boundary, Evaluator, Step
 from torchrepro.bisect.package_subsets import Moves, Subsets, describe, moves_between, nearest, only
 from torchrepro.bisect.ranges.pins import release_on_index
@@ -52,29 +51,23 @@ class CulpritSearch:
     repeats: int
     pre: bool
 
-    def confirm(self, package: str | None, boundary: Boundary) -> Finding:
-        with self.evaluator.expecting(self._repeats(boundary)):
-            return self._repeat(package, boundary)
-
-    def _repeats(self, boundary: Boundary) -> list[Attempt]:
-        sides = boundary.before, boundary.after
-        return [(side.point, attempt) for attempt in range(1, self.repeats + 1) for side in sides]
-
-    def _repeat(self, package: str | None, boundary: Boundary, then: Sequence[Point] = ()) -> Finding:
-        """`then` are the points that may come next."""
-        for attempt in range(1, self.repeats + 1):
-            for side in (boundary.before, boundary.after):
-                again = self.evaluator.test(side.point, attempt=attempt, is_end=True, then=then)
-                if again.key != side.key:
-                    return Finding(package, boundary, flaky=again)
+    def confirm(self, package: str | None, boundary: Boundary, then: Sequence[Point] = ()) -> Finding:
+        """Repeat both sides. `then` are the points that may come next."""
+        runs = [(side, attempt) for attempt in range(1, self.repeats + 1) for side in (boundary.before, boundary.after)]
+        self.evaluator.expect([*((side.point, attempt) for side, attempt in runs), *((point, 0) for point in then)])
+        for side, attempt in runs:
+            again = self.evaluator.test(side.point, attempt=attempt, is_end=True, then=then)
+            if again.key != side.key:
+                return Finding(package, boundary, flaky=again)
         return Finding(package, boundary)
 
     def explain(self, boundary: Boundary, suspect: str | None, depth: int = 0) -> Iterator[Finding]:
         subsets = _subsets_of(boundary)
-        then = subsets.to_convict(suspect)
-        with self.evaluator.expecting([*self._repeats(boundary), *((point, 0) for point in then)]):
-            finding = self._repeat(suspect, boundary, then)
-            blame = _Blame([]) if finding.flaky else self._blame(boundary, subsets, [suspect] if suspect else [])
+        finding = self.confirm(suspect, boundary, then=subsets.to_convict(suspect))
+        if finding.flaky:
+            yield finding
+            return
+        blame = self._blame(boundary, subsets, [suspect] if suspect else [])
         if not blame.guilty:
             yield replace(finding, inseparable=blame.inseparable)
         for name in blame.guilty:

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from torchrepro.bisect.early_start import Attempt, EarlyStarts
+from torchrepro.bisect.early_start import Attempt, EarlyStarts, has_room_for_two
 from torchrepro.bisect.lookahead import preparing
 from torchrepro.bisect.ranges.range import Point
 from torchrepro.bisect.script_inputs import digest
 from torchrepro.bisect.search import find_changes, first_positions
-from torchrepro.bisect.targets import StartsEarly, Target
+from torchrepro.bisect.targets import Target, WorkspaceTarget
 from torchrepro.corpus.libraries import LIBRARIES, distribution_in_use
 from torchrepro.corpus.outcomes import Kind, Outcome
 from torchrepro.environments.cache.build import provide
@@ -22,7 +22,6 @@ from torchrepro.environments.lock import Lock
 from torchrepro.errors import CouldNotRun, MachineFault
 from torchrepro.system.console import one_line, tell
 from torchrepro.system.files import write_text
-from torchrepro.system.subprocesses import cores
 
 _OUTCOME_JSON = TypeAdapter(Outcome)
 
@@ -58,19 +57,26 @@ class Evaluator:
         self.log: list[Step] = []
         """One step for each environment and attempt."""
         self.remembered = 0
-        is_early = looks_ahead and cores() > 1
-        self._early = EarlyStarts(target, self._has_outcome) if is_early and isinstance(target, StartsEarly) else None
+        self._early: EarlyStarts | None = None
+        if looks_ahead and isinstance(target, WorkspaceTarget) and target.starts_early and has_room_for_two():
+            self._early = EarlyStarts(target, self._has_outcome)
 
-    def expecting(self, attempts: Iterable[Attempt]) -> contextlib.AbstractContextManager[None]:
-        """The tests that will probably come in this block, in their order."""
-        return self._early.expecting(attempts) if self._early else contextlib.nullcontext()
+    def expect(self, attempts: Iterable[Attempt]) -> None:
+        """The tests that will probably come next, in their order."""
+        if self._early:
+            self._early.expect(attempts)
+
+    def close(self) -> None:
+        """End a test that was expected and did not come."""
+        if self._early:
+            self._early.close()
 
     def test_ends(self, points: Sequence[Point]) -> tuple[Step, Step]:
         # The first run compiles the libraries, which leaves time to prepare several steps.
         early = [points[each] for each in first_positions(len(points), 2)]
-        with self.expecting([(points[-1], 0)]):
-            first = self.test(points[0], is_end=True, then=[points[-1], *early])
-            ends = first, self.test(points[-1], is_end=True, then=early)
+        self.expect([(points[-1], 0)])
+        first = self.test(points[0], is_end=True, then=[points[-1], *early])
+        ends = first, self.test(points[-1], is_end=True, then=early)
         self._end_keys = {end.key for end in ends}
         return ends
 
@@ -79,12 +85,14 @@ class Evaluator:
         following: list[int] = []
 
         def test(position: int, left: int) -> str | None:
+            if position - 1 in steps and position + 1 in steps:
+                self.expect([(points[position - 1], 1)])  # As likely as not, the first repeat.
             steps[position] = self.test(points[position], left=left, then=[points[each] for each in following])
             following.clear()
             return steps[position].key
 
-        with self.expecting((point, 0) for point in (points[-1], *(points[1:-1] if scan else ()))):
-            changes = find_changes(len(points), test, scan=scan, ahead=following.extend)
+        self.expect((point, 0) for point in (points[-1], *(points[1:-1] if scan else ())))
+        changes = find_changes(len(points), test, scan=scan, ahead=following.extend)
         return [Boundary(steps[low], steps[high], tuple(points[low + 1 : high])) for low, high in changes]
 
     def test(
@@ -132,7 +140,10 @@ class Evaluator:
         if self._early:
             outcome = self._early.run(lock, attempt, then)
         else:
-            with provide(lock, quiet=True) as environment, preparing(then if self._looks_ahead else ()):
+            with (
+                provide(lock, quiet=True) as environment,
+                preparing(environment, then) if self._looks_ahead else contextlib.nullcontext(),
+            ):
                 outcome = self.target.run(environment)
         # An error, or a kill for lack of memory, may be the machine's, and deserves another try next time.
         if self.target.fingerprint and (outcome.kind.is_judged or outcome.on_import) and not outcome.killed:

@@ -25,8 +25,6 @@ Points = Callable[[Spec], Sequence[Point]]
 
 def fix_versions(evaluator: Evaluator, points_for: Points, asked: Spec, *, torch: bool) -> Spec:
     """The Python, and torch if `torch` is set, that serve both ends of the range: cached ones if possible."""
-    if asked.python and "torch" in asked.pins:
-        return asked
     points = points_for(asked)
     spec, allowed = choose_python(points_for, asked), _allowed(points, asked)
     ends = _ends(points_for, spec)

@@ -1,5 +1,6 @@
 """One bisection from start to end, whatever the kind of range."""
 
+import contextlib
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,13 +35,17 @@ class Bisection:
     """The options, as typed, that the command for repeating it needs too."""
 
     def run(self) -> Summary:
+        # Resolving a commit builds its wheel in the one work tree, and a number that is sought may be a time.
+        looks_ahead = not (self.range.checkout or (isinstance(self.target, CommandTarget) and self.target.drift))
+        with contextlib.closing(Evaluator(self.target, rerun=self.rerun, looks_ahead=looks_ahead)) as evaluator:
+            return self._search(evaluator)
+
+    def _search(self, evaluator: Evaluator) -> Summary:
         @cache
         def points_for(spec: Spec) -> list[Point]:
             return [replace(point, resolve=cache(point.resolve)) for point in self.range.points(spec)]
 
-        # Resolving a commit builds its wheel in the one work tree, and a number that is sought may be a time.
-        looks_ahead = not (self.range.checkout or (isinstance(self.target, CommandTarget) and self.target.drift))
-        evaluator, asked = Evaluator(self.target, rerun=self.rerun, looks_ahead=looks_ahead), self._asked()
+        asked = self._asked()
         holds_torch = not (self.range.moves_everything or self.range.package == "torch")
         spec = fix_versions(evaluator, points_for, asked, torch=holds_torch)
         points = points_for(spec)

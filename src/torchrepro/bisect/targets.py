@@ -1,13 +1,11 @@
 """What is bisected: a variant of a case, a law on a subject, the user's own script, or their command."""
 
-import contextlib
 import os
 import re
 import tomllib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
 
 from packaging.requirements import Requirement
@@ -15,7 +13,7 @@ from packaging.specifiers import SpecifierSet
 
 from torchrepro.bisect.drift import Drift
 from torchrepro.bisect.script_inputs import ScriptInputs, digest
-from torchrepro.corpus.cases import Cell, Corpus, libraries_of
+from torchrepro.corpus.cases import BUILT_IN, Cell, Corpus, libraries_of
 from torchrepro.corpus.laws import LawCell, Laws
 from torchrepro.corpus.libraries import distribution_to_install
 from torchrepro.corpus.outcomes import Kind, Outcome
@@ -65,40 +63,23 @@ class Target(ABC):
         return
 
 
-@dataclass(frozen=True)
-class Started:
-    workspace: Workspace
-    outcome: Future[Outcome]
-
-    def give_turn(self) -> None:
-        self.workspace.turn.touch()
-
-
-class StartsEarly(Target):
-    """It can start while another run is under way. What could disturb that one waits for its turn."""
+class WorkspaceTarget(Target):
+    starts_early: bool
+    """Whether it may start while another run is under way. None of the user's code runs before its turn."""
 
     @abstractmethod
-    def _open(self, environment: Environment) -> contextlib.AbstractContextManager[Workspace]: ...
+    def open(self, environment: Environment) -> AbstractContextManager[Workspace]: ...
 
     @abstractmethod
-    def _run_in(self, workspace: Workspace) -> Outcome: ...
-
-    @contextlib.contextmanager
-    def start(self, environment: Environment) -> Iterator[Started]:
-        """On leaving, it is ended if it still runs."""
-        with self._open(environment) as workspace, ThreadPoolExecutor(1) as thread:
-            try:
-                yield Started(workspace, thread.submit(self._run_in, workspace))
-            finally:
-                workspace.stop()
+    def run_in(self, workspace: Workspace) -> Outcome: ...
 
     def run(self, environment: Environment) -> Outcome:
-        with self.start(environment) as started:
-            started.give_turn()
-            return started.outcome.result()
+        with self.open(environment) as workspace:
+            workspace.turn.touch()
+            return self.run_in(workspace)
 
 
-class CaseTarget(StartsEarly):
+class CaseTarget(WorkspaceTarget):
     def __init__(self, corpus: Corpus, cell: Cell, limits: Limits) -> None:
         self.name, self.corpus, self.cell, self.limits = cell.id, corpus, cell, limits
         # Names alone: a day, or a searched release, outside `requires` is an untestable step, not one to be swapped.
@@ -106,11 +87,12 @@ class CaseTarget(StartsEarly):
         self.spec = Spec(tuple(map(Requirement, names)), requires=cell.needs)
         settings = (cell.id, list(map(str, cell.needs)), cell.case.file.idle_limit, limits)
         self.fingerprint = _digest(repr(settings), *corpus.modules.values())  # One case may import another.
+        self.starts_early = corpus.root == BUILT_IN
 
-    def _open(self, environment: Environment) -> contextlib.AbstractContextManager[Workspace]:
+    def open(self, environment: Environment) -> AbstractContextManager[Workspace]:
         return open_workspace(self.corpus, environment)
 
-    def _run_in(self, workspace: Workspace) -> Outcome:
+    def run_in(self, workspace: Workspace) -> Outcome:
         return run_variant(workspace, self.cell, Settings(Isolation.FRESH, self.limits, quick_start=True))
 
     def key(self, outcome: Outcome) -> str | None:
@@ -127,18 +109,19 @@ class CaseTarget(StartsEarly):
         return any(each.kind != Kind.OK and each.describes(outcome) for each in known)
 
 
-class LawTarget(StartsEarly):
+class LawTarget(WorkspaceTarget):
     def __init__(self, corpus: Corpus, cell: LawCell, limits: Limits) -> None:
         self.name, self.corpus, self.cell, self.limits = cell.id, corpus, with_its_listing(corpus, cell), limits
         names = map(distribution_to_install, libraries_of([self.cell]))
         self.spec = Spec(tuple(map(Requirement, names)), requires=self.cell.needs)
         settings = (cell.id, list(map(str, self.cell.needs)), cell.law.file.refusals, limits)
         self.fingerprint = _digest(repr(settings), *corpus.modules.values(), *corpus.law_modules.values())
+        self.starts_early = corpus.root == BUILT_IN
 
-    def _open(self, environment: Environment) -> contextlib.AbstractContextManager[Workspace]:
+    def open(self, environment: Environment) -> AbstractContextManager[Workspace]:
         return open_workspace(self.corpus, environment)
 
-    def _run_in(self, workspace: Workspace) -> Outcome:
+    def run_in(self, workspace: Workspace) -> Outcome:
         return LawRunner(workspace, Settings(Isolation.FRESH, self.limits, quick_start=True)).run(self.cell)
 
     def key(self, outcome: Outcome) -> str | None:
@@ -149,7 +132,9 @@ class LawTarget(StartsEarly):
         return outcome.kind.is_judged and not outcome.on_import
 
 
-class ScriptTarget(StartsEarly):
+class ScriptTarget(WorkspaceTarget):
+    starts_early = True
+
     def __init__(self, path: Path, limits: Limits, typed: str | None = None) -> None:
         self._typed = typed or str(path)
         self.name, self.path, self.text, self.limits = path.name, path, read_text(path), limits
@@ -162,7 +147,7 @@ class ScriptTarget(StartsEarly):
     def close(self) -> None:
         self.inputs.save()
 
-    def _open(self, environment: Environment) -> contextlib.AbstractContextManager[Workspace]:
+    def open(self, environment: Environment) -> AbstractContextManager[Workspace]:
         for package in environment.packages:
             module = self.path.resolve().parent / package.replace("-", "_")
             for shadow in (module / "__init__.py", module.with_name(f"{module.name}.py")):
@@ -170,7 +155,7 @@ class ScriptTarget(StartsEarly):
                     raise BadInput(f"{shadow} would be imported in place of the installed {package}. Move the script.")
         return empty_workspace(environment)
 
-    def _run_in(self, workspace: Workspace) -> Outcome:
+    def run_in(self, workspace: Workspace) -> Outcome:
         outcome, opened = run_script(workspace, self.path, self.text, self.limits, in_turn=True)
         self.inputs.note_opened(opened)
         return outcome

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from torchrepro.errors import BadInput
 from torchrepro.system.files import read_text, user_path
 
-_KEPT = "max-age=600"
+_PUBLIC_HEADERS = {"api": "max-age=600", "files": "max-age=365000000, immutable"}
 
 
 class _Table(BaseModel):
@@ -109,17 +109,17 @@ def indexes() -> list[Index]:
 
 
 def keeping_pages(settings: Access) -> Access:
-    """The default index lets its pages be kept for ten minutes. A proxy may drop that header, so say it again.
+    """The public index lets its pages be kept for ten minutes. A proxy may drop that header, so say it again.
 
-    Without it, each resolve fetches every page anew, and takes ten times as long. Any other index speaks for itself.
+    Without it, each resolve fetches every page anew, and takes ten times as long. An index that is named is left alone.
     """
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
-    url, usual = PYPI_SIMPLE_ENDPOINT.rstrip("/"), [Index(url=PYPI_SIMPLE_ENDPOINT)]
-    if indexes()[-1:] != usual:
+    is_named = settings.index_url or _listed("UV_DEFAULT_INDEX", "UV_INDEX_URL")
+    if is_named or settings.no_index or any(each.default for each in settings.index):
         return settings
-    index = Index(url=url, default=True).model_copy(update={"cache_control": dict.fromkeys(("api", "files"), _KEPT)})
-    return settings.model_copy(update={"index_url": None, "index": [*settings.index, index]})
+    public = {"url": PYPI_SIMPLE_ENDPOINT.rstrip("/"), "default": True, "cache-control": _PUBLIC_HEADERS}
+    return settings.model_copy(update={"index": [*settings.index, Index.model_validate(public)]})
 
 
 def find_links() -> list[Index]:

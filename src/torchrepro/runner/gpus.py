@@ -14,11 +14,15 @@ print(json.dumps([torch.cuda.get_device_name(index) for index in range(count)]))
 """
 
 
+def may_have_gpus() -> bool:
+    """Whether there is any sign of a driver. Asking torch takes seconds."""
+    return bool(shutil.which("nvidia-smi")) or os.path.exists("/dev/nvidiactl")
+
+
 @cache
 def find_gpus(executable: Path) -> tuple[str, ...] | None:
     """Their names, or None if torch failed to say."""
-    # Asking torch takes seconds, so first look for any sign of a driver.
-    if not (shutil.which("nvidia-smi") or os.path.exists("/dev/nvidiactl")):
+    if not may_have_gpus():
         return ()
     answer = subprocess.run([executable, "-E", "-c", _ASK], capture_output=True, text=True, cwd="/")
     try:

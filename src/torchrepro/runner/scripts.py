@@ -26,12 +26,7 @@ def run_script(
     variables |= {"PYTHONHASHSEED": "0", "TMPDIR": str(workspace.folder)}
     request = {"script": str(path), "text": text, "folder": os.getcwd(), "quick_start": True}
     if in_turn:
-        request |= {"turn": str(workspace.turn), "out_of_turn": _not_the_users(path.resolve().parent)}
+        own = [each.name.partition(".")[0] for each in path.resolve().parent.glob("*")]
+        request |= {"turn": str(workspace.turn), "out_of_turn": [*sys.stdlib_module_names, *SHARED], "own_modules": own}
     reply = supervise(workspace, request, limits, variables)
     return outcome_of(reply, workspace), reply.get("opened", [])
-
-
-def _not_the_users(folder: Path) -> list[str]:
-    """The modules that may be imported beside another run. Any other library might take a GPU as it is imported."""
-    own = {path.name.partition(".")[0] for path in folder.glob("*") if path.suffix in (".py", ".so", "")}
-    return sorted({*sys.stdlib_module_names, *SHARED} - own)

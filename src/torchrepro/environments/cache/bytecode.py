@@ -6,16 +6,21 @@ releases to one file where it has not changed.
 
 import contextlib
 import os
+import time
 from importlib.metadata import distributions
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
 from torchrepro.environments.cache.contents import cached_environments
+from torchrepro.environments.environment import Environment
 from torchrepro.environments.lock import Lock
+from torchrepro.system.subprocesses import run_program
 
 _HAS_RUN = "torchrepro.has-run"
+_TO_COMPILE = "torchrepro.to-compile"
 _MOST_OTHER_RELEASES = 3
+_STARTED = time.time()
 
 
 def share_bytecode(lock: Lock, folder: Path, *, early: bool = False) -> None:
@@ -29,6 +34,7 @@ def share_bytecode(lock: Lock, folder: Path, *, early: bool = False) -> None:
     others = [
         each for each in cached_environments() if each.python == lock.python and (each.folder / _HAS_RUN).exists()
     ]
+    changed: dict[str, float] = {}
     for distribution in distributions(path=[str(folder / site)]):
         name = canonicalize_name(distribution.name)
         having = [each for each in others if name in each.packages]
@@ -37,13 +43,26 @@ def share_bytecode(lock: Lock, folder: Path, *, early: bool = False) -> None:
         packages = {file.rpartition("/")[0] for file in files if file.endswith(".py")}
         for donor in (f"{each.folder}/{site}" for each in same[:1] or having[:_MOST_OTHER_RELEASES]):
             for package in packages:
-                _link_compiled(f"{donor}/{package}", f"{folder}/{site}/{package}", tag)
+                changed |= _link_compiled(f"{donor}/{package}", f"{folder}/{site}/{package}", tag)
     if not early:
         with contextlib.suppress(OSError):  # A full disk costs speed here, and no result.
             (folder / _HAS_RUN).touch()
+            # The last to be imported come first, so that the run and the compiler meet in the middle.
+            latest_first = sorted(changed, key=changed.__getitem__, reverse=True)
+            (folder / _TO_COMPILE).write_bytes(os.fsencode("\n".join(latest_first)))
 
 
-def _link_compiled(theirs: str, ours: str, tag: str) -> None:
+def compile_changed(environment: Environment) -> None:
+    """Beside its first run: the files that this command has had to compile elsewhere, and that differ here."""
+    with contextlib.suppress(OSError):
+        if (listing := environment.folder / _TO_COMPILE).stat().st_size:
+            run_program([environment.executable, "-I", "-S", "-m", "compileall", "-qq", "-i", listing])
+        listing.unlink()
+
+
+def _link_compiled(theirs: str, ours: str, tag: str) -> dict[str, float]:
+    """Returns the sources that differ, each with the time at which this command compiled its counterpart."""
+    changed = {}
     with contextlib.suppress(OSError):
         compiled = [name for name in os.listdir(f"{theirs}/__pycache__") if name.endswith(tag)]
         os.makedirs(f"{ours}/__pycache__", exist_ok=True)
@@ -52,3 +71,6 @@ def _link_compiled(theirs: str, ours: str, tag: str) -> None:
             with contextlib.suppress(OSError):
                 if os.path.samefile(f"{theirs}/{source}", f"{ours}/{source}"):
                     os.link(f"{theirs}/__pycache__/{name}", f"{ours}/__pycache__/{name}")
+                elif (when := os.stat(f"{theirs}/__pycache__/{name}").st_mtime) > _STARTED:
+                    changed[f"{ours}/{source}"] = when
+    return changed

@@ -11,8 +11,9 @@ import types
 from tempfile import gettempdir
 from typing import Any
 
-from . import protocol, turn
+from . import protocol
 from .event_log import EventLog
+from .turn import Turn
 
 CANNOT_BE_TESTED = 125
 """As for `git bisect run`."""
@@ -29,8 +30,10 @@ def attempt(request: protocol.Message, events: EventLog) -> protocol.Message:
     linecache.cache[path] = (len(text), None, text.splitlines(True), path)
     _note_opened_files(events)
     try:
-        source = turn.waiting_after_imports(request) if "turn" in request else text
-        exec(compile(source, path, "exec", dont_inherit=True), vars(main))
+        code = compile(text, path, "exec", dont_inherit=True)
+        if "turn" in request:
+            Turn(request).wait_after_imports(vars(main))
+        exec(code, vars(main))
     except SystemExit as stop:
         return of_exit(stop.code)
     except BaseException as error:

@@ -4,28 +4,49 @@ from __future__ import annotations
 
 import ast
 import os
+import sys
 import time
 from itertools import takewhile
+from types import CodeType
 
 from . import protocol
 
 
-def waiting_after_imports(request: protocol.Message) -> ast.Module:
-    """The script with one more statement. Its own keep their order and their line numbers."""
-    tree: ast.Module = ast.parse(request["text"], request["script"])
-    allowed = {"__future__", *request["out_of_turn"]}
+class Turn:
+    def __init__(self, request: protocol.Message) -> None:
+        self._request, self._supervisor = request, os.getppid()
 
-    def is_allowed(statement: ast.stmt) -> bool:
-        if isinstance(statement, ast.Import):
-            return all(each.name.partition(".")[0] in allowed for each in statement.names)
-        return isinstance(statement, ast.ImportFrom) and (statement.module or "").partition(".")[0] in allowed
+    def wait_after_imports(self, namespace: dict[str, object]) -> None:
+        """The whole script runs next, and finds that those imports are done."""
+        if os.path.exists(self._request["turn"]):
+            return
+        imports = self._leading_imports()
+        sys.meta_path.insert(0, self)
+        try:
+            exec(imports, dict(namespace))
+        finally:
+            sys.meta_path.remove(self)
+        self._wait()
 
-    first = int(ast.get_docstring(tree) is not None)
-    place = first + len(list(takewhile(is_allowed, tree.body[first:])))
-    tree.body[place:place] = ast.parse(f"__import__('sys').modules[{__name__!r}].wait({request['turn']!r})").body
-    return tree
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        """As an import hook, find nothing. A library that imports `profile`, say, may get the user's module."""
+        if name in self._request["own_modules"]:
+            self._wait()
 
+    def _leading_imports(self) -> CodeType:
+        tree: ast.Module = ast.parse(self._request["text"], self._request["script"])
+        allowed = set(self._request["out_of_turn"])
 
-def wait(turn: str) -> None:
-    while not os.path.exists(turn):
-        time.sleep(0.01)
+        def is_allowed(statement: ast.stmt) -> bool:
+            if isinstance(statement, ast.Import):
+                return all(each.name.partition(".")[0] in allowed for each in statement.names)
+            return isinstance(statement, ast.ImportFrom) and (statement.module or "").partition(".")[0] in allowed
+
+        tree.body = list(takewhile(is_allowed, tree.body[ast.get_docstring(tree) is not None :]))
+        return compile(tree, self._request["script"], "exec", dont_inherit=True)
+
+    def _wait(self) -> None:
+        while not os.path.exists(self._request["turn"]):
+            if os.getppid() != self._supervisor:  # Only on Linux does this process end with it.
+                os._exit(1)
+            time.sleep(0.01)
