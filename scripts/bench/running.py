@@ -37,13 +37,19 @@ for name in sys.argv[2:]:
 
 
 def corpus(folder: Path) -> None:
-    """A fresh interpreter for every variant would take most of an hour, so a sample stands for them."""
+    """A fresh interpreter for every variant would take most of an hour, so a sample stands for them.
+
+    A machine's speed drifts, so the run is timed both before and after the floor.
+    """
     run = [*TORCHREPRO, "run", "--env", "latest", "--json"]
     seconds(*run, folder / "warm")
-    fork = seconds(*run, folder / "fork")
+    before = seconds(*run, folder / "fork")
     results, cases = read_run(folder / "fork").results, Corpus().cases
     ended = [each for each in results if each.outcome in _ENDED]
-    floor = _floor("cases", list(cases), [[cases[each.case].module, each.variant] for each in ended], fork)
+    floor = _floor("cases", list(cases), [[cases[each.case].module, each.variant] for each in ended])
+    after = seconds(*run, folder / "fork")
+    fork = (before + after) / 2
+    print(f"cases: the run takes {before:.1f} s, and then {after:.1f} s: {fork / floor:.2f} times the floor")
     ran = [each for each in results if each.outcome != Kind.SKIPPED]
     sample = random.Random(0).sample(ran, len(ran) // _ONE_IN)
     fresh = seconds(*run, folder / "fresh", "--isolation", "fresh", *(each.id for each in sample))
@@ -67,21 +73,18 @@ def laws(folder: Path) -> None:
         cell = LawCell(known[each.case], each.variant, (listing := listings[each.variant],))
         if each.outcome in (*_ENDED, Kind.SKIPPED) and not unmet(cell.needs, result.environment.versions):
             processes.setdefault(cell.process, [listing.module, listing.kind, cell.name]).append(cell.law.module)
-    _floor("laws", [each.id for each in known.listings], list(processes.values()), taken)
+    floor = _floor("laws", [each.id for each in known.listings], list(processes.values()))
+    print(f"laws: the run takes {taken:.1f} s: {taken / floor:.2f} times the floor")
 
 
-def _floor(what: str, ids: list[str], processes: list[list[str]], taken: float) -> float:
+def _floor(what: str, ids: list[str], processes: list[list[str]]) -> float:
     with _latest() as (environment, python):
         modules = [module for each in ids for module in Preloads(environment, each).read()]
         script = Path(__file__).with_name("floor.py").read_text()
         lines = python(script, stdin=json.dumps([modules, processes])).splitlines()
     imports, *work = (float(line[5:]) for line in lines if line.startswith("time "))
     floor = imports + sum(work) / cores()
-    print(
-        f"{what}: imports {imports:.1f} s, and {sum(work):.1f} CPU s in {len(work)} processes, give a floor of "
-        f"{floor:.1f} s; the run takes {taken:.1f} s: {taken / floor:.2f} times the floor",
-        flush=True,
-    )
+    print(f"{what}: imports {imports:.1f} s and {sum(work):.1f} CPU s in {len(work)} processes give {floor:.1f} s")
     return floor
 
 

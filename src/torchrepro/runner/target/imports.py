@@ -58,6 +58,11 @@ def hide_late_submodules() -> None:
         before = dict(_reaches)
         for name in reversed(list(_asks_for)):
             _reaches[name] = reduce(or_, map(_reaches.__getitem__, _asks_for[name]), _reaches[name])
+    # Where importing a package loads its submodule anyway, each variant would only spend time on getting it back.
+    needless = sum(_reaches[namespace["__name__"]] & 1 << bit for bit, (namespace, _, _) in enumerate(_hidden))
+    _reveal(needless)
+    for name in _reaches:
+        _reaches[name] &= ~needless
 
 
 def reveal_on_import() -> None:

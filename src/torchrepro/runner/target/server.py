@@ -14,8 +14,7 @@ import signal
 import socket
 import sys
 
-from . import imports, processes, protocol, supervisor, tracer
-from .huge_pages import use_huge_pages
+from . import heap, imports, processes, protocol, supervisor, tracer
 from .patterns import Patterns
 
 _WORTH_HUGE_PAGES = 20
@@ -49,7 +48,8 @@ def main(descriptor: int) -> None:
                 served = min(served, _WORTH_HUGE_PAGES)
             if served == _WORTH_HUGE_PAGES:
                 supervisors.dismiss()
-                use_huge_pages()
+                heap.fill_gaps()
+                heap.use_huge_pages()
             if "only_preload" not in request:
                 supervisors.hand_over(connection, request)
 
