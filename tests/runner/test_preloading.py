@@ -38,24 +38,33 @@ def test_a_new_case_gains_from_what_another_has_imported_in_the_same_run(scratch
     assert (tmp_path / "imports").read_text() == ".."  # By the first variant, and then by the server.
 
 
-def test_the_server_compiles_the_patterns_that_variants_repeat_unless_they_warn(scratch, install, tmp_path):
-    run = install(
-        work=f"""
-import re, warnings
-def compile_many():
-    parsed, parse = [], re._parser.parse
-    re._parser.parse = lambda pattern, *rest: parsed.append(pattern) or parse(pattern, *rest)
-    patterns = [re.compile(f"layer{{n}}[.]weight", flags) for n in range(450) for flags in (0, re.I)]
-    with warnings.catch_warnings(record=True) as caught:
-        re.compile("[[a]")
-    matched = sum(bool(each.match("LAYER7.weight")) for each in patterns)
-    open({str(tmp_path / "seen")!r}, "a").write(f"{{len(parsed)}},{{len(caught)}},{{matched}} ")
-"""
-    )
-    for name in "abcde":
-        scratch.simple_case(name, fix="import work; work.compile_many(); _expect(2)")
+@pytest.mark.parametrize(
+    ("trouble", "builders", "outcome"),
+    [("pass", 1, "ok"), ("warnings.warn('an old key')", 3, "ok"), ("raise KeyError('a key')", 3, "raises")],
+)
+def test_the_server_builds_the_conversion_table_unless_that_warns_or_fails(
+    scratch, install, tmp_path, trouble, builders, outcome
+):
+    run = install(transformers_init="")
+    next(tmp_path.glob("venv/lib/*/site-packages/transformers")).joinpath("conversion_mapping.py").write_text(f"""
+import functools, warnings
+@functools.cache
+def _table():
+    open({str(tmp_path / "built")!r}, "a").write(".")
+    {trouble}
+    return {{"llama": 2}}
+def get_checkpoint_conversion_mapping(name):
+    return _table().get(name)
+""")
+    use = "import transformers.conversion_mapping as m; _expect(m.get_checkpoint_conversion_mapping('llama'))"
+    for name in "ab":
+        scratch.simple_case(name, fix=use)
     run()
-    assert (tmp_path / "seen").read_text().split() == ["901,1,1"] * 3 + ["1,1,1"] * 2
+    (tmp_path / "built").unlink()
+    results = run("a:fix", "b:fix").results.values()
+    assert [(each["outcome"], each.get("note")) for each in results] == [(outcome, None)] * 2
+    # A surprise runs once more, in a fresh interpreter.
+    assert len((tmp_path / "built").read_text()) == builders + 2 * (outcome != "ok")
 
 
 @pytest.mark.parametrize(
@@ -76,6 +85,16 @@ def test_a_submodule_that_another_case_imported_is_not_there(scratch, install, u
     run("first")
     result = run().results["second:fix"]
     assert (result["outcome"], result.get("note")) == (outcome, None)
+
+
+def test_a_submodule_that_its_library_loads_after_its_package_is_there(scratch, install):
+    run = install(
+        peft_init="from . import inner\nfrom .inner import late", peft_inner_init="", peft_inner_late="two = 2"
+    )
+    scratch.simple_case(fix="import peft; _expect(peft.inner.late.two)")
+    run()
+    result = run().results["simple:fix"]
+    assert (result["outcome"], result.get("note")) == ("ok", None)
 
 
 def test_a_library_that_patches_another_is_imported_by_its_own_case_alone(scratch, install):

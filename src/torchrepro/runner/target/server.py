@@ -13,9 +13,9 @@ import select
 import signal
 import socket
 import sys
+import warnings
 
 from . import heap, imports, processes, protocol, supervisor, tracer
-from .patterns import Patterns
 
 _WORTH_HUGE_PAGES = 20
 """Requests in a row that need no new import. Moving the heap takes a second, which a short run would not win back."""
@@ -26,7 +26,6 @@ def main(descriptor: int) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Supervisors are never waited for.
     tried: set[str] = set()
     supervisors, is_traced, served = _Supervisors(listener), False, 0
-    patterns = Patterns(os.path.abspath("patterns"))
     while True:  # Until the host kills it, or ends.
         with listener.accept()[0] as connection:
             request = protocol.receive(connection)
@@ -41,11 +40,6 @@ def main(descriptor: int) -> None:
                 tried.update(missing)
             # A listing of subjects is over at once, and would leave the cores idle while the heap moves.
             served = 0 if len(sys.modules) > loaded or request.get("laws") == [] else served + 1
-            if patterns.are_due():
-                supervisors.dismiss()
-                patterns.compile()
-                gc.freeze()
-                served = min(served, _WORTH_HUGE_PAGES)
             if served == _WORTH_HUGE_PAGES:
                 supervisors.dismiss()
                 heap.fill_gaps()
@@ -104,6 +98,7 @@ def _preload(names: list[str], seconds: float) -> None:
         # The variant that needs this module will fail on it by itself, and be reported.
         with contextlib.suppress(Exception, SystemExit):
             imports.preload(name)
+    _build_conversion_table()
     faulthandler.cancel_dump_traceback_later()
     imports.hide_late_submodules()
     # Frozen objects are never scanned, so a child's collections do not copy the server's pages.
@@ -113,3 +108,10 @@ def _preload(names: list[str], seconds: float) -> None:
     sys.stderr.flush()
     signal.signal(signal.SIGCHLD, previous)
     processes.reap()  # The supervisors that ended meanwhile.
+
+
+def _build_conversion_table() -> None:
+    """transformers 5 builds it once in a process, from a thousand patterns. That takes longer than most variants do."""
+    with warnings.catch_warnings(), contextlib.suppress(Exception):
+        warnings.simplefilter("error")  # If it warns or fails, each variant builds it, and so reports that.
+        sys.modules["transformers.conversion_mapping"].get_checkpoint_conversion_mapping("")

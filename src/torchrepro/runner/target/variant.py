@@ -13,7 +13,7 @@ import sys
 import traceback
 from types import ModuleType
 
-from . import command, fingerprints, imports, laws, patterns, protocol, script, tracer
+from . import command, fingerprints, imports, laws, protocol, script, tracer
 from .event_log import EventLog
 from .import_hook import after_import
 
@@ -49,7 +49,6 @@ def run(request: protocol.Message, events: EventLog) -> None:
     if request.get("trace"):
         tracer.trace_variant(events)
     imports.reveal_on_import()
-    patterns.use_compiled()
     pid = os.getpid()
     if "command" in request:
         account = command.attempt(request)
@@ -63,7 +62,6 @@ def run(request: protocol.Message, events: EventLog) -> None:
         _flush()
         os._exit(account["kind"] != "ok")
     events.write(account)
-    patterns.report()
     if "threading" in sys.modules:
         sys.modules["threading"]._shutdown()  # Waits for its threads, as a normal exit would.
     if "multiprocessing.util" in sys.modules:
