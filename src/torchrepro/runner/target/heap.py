@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import errno
+import time
 
 _HUGE_PAGE = 2**21
 _MADV_COLLAPSE = 25
 """From Linux 6.1. An older kernel refuses it, which only costs speed."""
+_PASSES = 10
+"""While a fork is exiting, the kernel refuses to move the pages that it shared."""
 _MOST_BYTES_OF_ONE_SIZE = 2**22
 """This ends the filling under an allocator that never moves the program break."""
 
@@ -26,11 +30,26 @@ def fill_gaps() -> None:
 
 def use_huge_pages() -> None:
     """A fork then copies, and an exit frees, far fewer page tables."""
-    madvise = ctypes.CDLL(None).madvise
+    madvise = ctypes.CDLL(None, use_errno=True).madvise
     madvise.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+
+    def is_refused_for_now(address: int) -> bool:
+        """One page at a time, since a call stops at the first that is unused."""
+        return bool(madvise(address, _HUGE_PAGE, _MADV_COLLAPSE)) and ctypes.get_errno() == errno.EAGAIN
+
+    pages = _huge_pages_of_heap()
+    for _ in range(_PASSES):
+        pages = list(filter(is_refused_for_now, pages))
+        if not pages:
+            break
+        time.sleep(0.02)
+
+
+def _huge_pages_of_heap() -> list[int]:
+    pages: list[int] = []
     with contextlib.suppress(OSError), open("/proc/self/maps", "rb") as maps:
-        for addresses, mode, _, _, _, *name in map(bytes.split, maps.readlines()):
+        for addresses, mode, _, _, _, *name in map(bytes.split, maps):
             if mode == b"rw-p" and name in ([], [b"[heap]"]):
-                start, end = (int(each, 16) // _HUGE_PAGE for each in addresses.split(b"-"))
-                for page in range(start + 1, end):  # One at a time, since a call stops at the first that is unused.
-                    madvise(page * _HUGE_PAGE, _HUGE_PAGE, _MADV_COLLAPSE)
+                start, end = (int(each, 16) for each in addresses.split(b"-"))
+                pages += range(start + -start % _HUGE_PAGE, end - _HUGE_PAGE + 1, _HUGE_PAGE)
+    return pages
