@@ -47,19 +47,21 @@ def preload(name: str) -> None:
 def hide_late_submodules() -> None:
     """In the server, once it has imported."""
     _reaches.clear()
+    packages: list[str] = []
     for name in _late:
         package, _, attribute = name.rpartition(".")
         namespace = getattr(sys.modules.get(package), "__dict__", {})
         if name in sys.modules and namespace.get(attribute) is sys.modules[name]:
             _reaches[name] = 1 << len(_hidden)
             _hidden.append((namespace, attribute, namespace.pop(attribute)))
+            packages.append(package)
     before = None
     while before != _reaches:  # Imports have cycles.
         before = dict(_reaches)
         for name in reversed(list(_asks_for)):
             _reaches[name] = reduce(or_, map(_reaches.__getitem__, _asks_for[name]), _reaches[name])
     # Where importing a package loads its submodule anyway, each variant would only spend time on getting it back.
-    needless = sum(_reaches[namespace["__name__"]] & 1 << bit for bit, (namespace, _, _) in enumerate(_hidden))
+    needless = sum(_reaches[package] & 1 << bit for bit, package in enumerate(packages))
     _reveal(needless)
     for name in _reaches:
         _reaches[name] &= ~needless
